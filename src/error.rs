@@ -1,0 +1,141 @@
+//! The one error type of the library.
+
+use std::fmt;
+
+use crate::program::Stage;
+
+/// What sort of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The program or its state is not something that the hardware would run.
+    Invalid,
+    /// The program is valid, but wavelift cannot express it.
+    Unsupported,
+    /// The target lacks a feature that the program needs.
+    MissingFeature,
+    /// The program is past a stated limit.
+    Limit,
+    /// Guest memory refused a read that the program is sure to make.
+    Unreadable,
+    /// Code or a table that `lift` read from guest memory has changed: lift the program again.
+    GuardFailed,
+    /// A bug in wavelift.
+    Internal,
+}
+
+/// The step of the pipeline that failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Reading machine code.
+    Decode,
+    /// Turning it into IR.
+    Lift,
+    /// Reading a draw's descriptors and constants.
+    Resolve,
+    /// Specialising the IR and writing a module.
+    Compile,
+}
+
+/// Why a shader was refused, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+struct Details {
+    kind: ErrorKind,
+    phase: Phase,
+    shader: Option<(Stage, u64)>,
+    offset: Option<u32>,
+    instruction: Option<&'static str>,
+    reason: String,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, phase: Phase, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self(Box::new(Details {
+            kind,
+            phase,
+            shader: None,
+            offset: None,
+            instruction: None,
+            reason,
+        }))
+    }
+
+    /// Sets the guest offset, unless a step nearer to the cause has done so.
+    pub(crate) fn at(mut self, offset: u32) -> Self {
+        self.0.offset.get_or_insert(offset);
+        self
+    }
+
+    pub(crate) fn in_instruction(mut self, mnemonic: &'static str) -> Self {
+        self.0.instruction.get_or_insert(mnemonic);
+        self
+    }
+
+    pub(crate) fn in_shader(mut self, stage: Stage, hash: u64) -> Self {
+        self.0.shader = Some((stage, hash));
+        self
+    }
+
+    /// What sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The step that failed.
+    pub fn phase(&self) -> Phase {
+        self.0.phase
+    }
+
+    /// The shader's stage.
+    pub fn stage(&self) -> Option<Stage> {
+        self.0.shader.map(|(stage, _)| stage)
+    }
+
+    /// The hash of the shader's code.
+    pub fn shader_hash(&self) -> Option<u64> {
+        self.0.shader.map(|(_, hash)| hash)
+    }
+
+    /// The byte offset of the guest instruction at fault, from the program's address.
+    pub fn offset(&self) -> Option<u32> {
+        self.0.offset
+    }
+
+    /// The mnemonic of the guest instruction at fault.
+    pub fn instruction(&self) -> Option<&str> {
+        self.0.instruction
+    }
+
+    /// The cause, in a sentence.
+    pub fn reason(&self) -> &str {
+        &self.0.reason
+    }
+}
+
+impl fmt::Display for Details {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.phase {
+            Phase::Decode => "cannot decode",
+            Phase::Lift => "cannot lift",
+            Phase::Resolve => "cannot resolve",
+            Phase::Compile => "cannot compile",
+        })?;
+        if let Some((stage, hash)) = self.shader {
+            write!(f, " {stage} shader {hash:016x}")?;
+        }
+        if let Some(offset) = self.offset {
+            write!(f, " at {offset:#x}")?;
+        }
+        if let Some(mnemonic) = self.instruction {
+            write!(f, " ({mnemonic})")?;
+        }
+        write!(f, ": {}", self.reason)
+    }
+}

@@ -1,0 +1,3 @@
+//! Front ends: guest code in, IR out.
+
+pub(crate) mod amd;

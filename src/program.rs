@@ -1,0 +1,172 @@
+//! What `lift` takes: guest code, and the state that fixes its entry registers and arithmetic.
+
+use std::fmt;
+
+/// A guest instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Isa {
+    /// The PS4 (gfx7).
+    Gcn2,
+    /// The PS4 Pro: GCN2 with SDWA, DPP, 16-bit and packed maths.
+    Gcn2Neo,
+    /// The PS5: gfx1013, plus the instructions that only gfx1030 has.
+    Rdna2,
+}
+
+impl fmt::Display for Isa {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Gcn2 => "gcn2",
+            Self::Gcn2Neo => "gcn2-neo",
+            Self::Rdna2 => "rdna2",
+        })
+    }
+}
+
+/// The pipeline stage that a program runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// A compute shader.
+    Compute,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Compute => "compute",
+        })
+    }
+}
+
+/// How many lanes a guest wave has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WaveSize {
+    /// 32 lanes; RDNA2 only.
+    Wave32,
+    /// 64 lanes.
+    Wave64,
+}
+
+impl WaveSize {
+    /// The number of lanes.
+    pub const fn lanes(self) -> u32 {
+        match self {
+            Self::Wave32 => 32,
+            Self::Wave64 => 64,
+        }
+    }
+}
+
+/// The registers that launch a compute shader.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ComputeState {
+    /// The workgroup size (`COMPUTE_NUM_THREAD_X/Y/Z`).
+    pub threads: [u32; 3],
+    /// `TGID_X/Y/Z_EN`: each enabled id takes the next SGPR after the user data.
+    pub group_id: [bool; 3],
+    /// `TG_SIZE_EN`: one more SGPR holds the number of waves and this wave's index.
+    pub tg_size: bool,
+    /// How many of v0, v1 and v2 hold the thread id.
+    pub thread_id_dims: u32,
+    /// The size of the local data share.
+    pub lds_bytes: u32,
+}
+
+impl ComputeState {
+    /// A workgroup of the given size, with the thread id in v0, no system SGPRs and no LDS.
+    pub fn new(threads: [u32; 3]) -> Self {
+        Self { threads, group_id: [false; 3], tg_size: false, thread_id_dims: 1, lds_bytes: 0 }
+    }
+}
+
+/// A stage, with the registers that are particular to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StageState {
+    /// A compute shader.
+    Compute(ComputeState),
+}
+
+impl StageState {
+    /// The stage alone.
+    pub fn stage(&self) -> Stage {
+        match self {
+            Self::Compute(_) => Stage::Compute,
+        }
+    }
+}
+
+/// A guest program. It holds nothing that changes from draw to draw.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Program<'a> {
+    /// The instruction set of `code`.
+    pub isa: Isa,
+    /// The machine code from its entry point on. Constant data and padding may follow it.
+    pub code: &'a [u32],
+    /// The guest address of `code[0]`.
+    pub address: u64,
+    /// The stage and its registers.
+    pub state: StageState,
+    /// The number of lanes in a wave.
+    pub wave_size: WaveSize,
+    /// The number of the first user SGPR.
+    pub user_data_base: u32,
+    /// How many user SGPRs there are. The system SGPRs follow them.
+    pub user_data_count: u32,
+    /// `PGM_RSRC1.FLOAT_MODE`: rounding in bits 3:0, denormals in bits 7:4.
+    pub float_mode: u8,
+    /// `PGM_RSRC1.DX10_CLAMP`: the clamp modifier turns NaN into zero.
+    pub dx10_clamp: bool,
+    /// `PGM_RSRC1.IEEE_MODE`: signalling NaNs propagate, and output modifiers are ignored.
+    pub ieee_mode: bool,
+    /// Private memory per lane. Above 0, the wave's scratch offset takes the last system SGPR.
+    pub scratch_bytes: u32,
+}
+
+impl<'a> Program<'a> {
+    /// A wave64 program at address `0x10000`, with no user data and the usual float mode (`0xc0`).
+    pub fn new(isa: Isa, code: &'a [u32], state: StageState) -> Self {
+        Self {
+            isa,
+            code,
+            address: 0x10000,
+            state,
+            wave_size: WaveSize::Wave64,
+            user_data_base: 0,
+            user_data_count: 0,
+            float_mode: 0xc0,
+            dx10_clamp: true,
+            ieee_mode: false,
+            scratch_bytes: 0,
+        }
+    }
+}
+
+/// Read access to the guest's address space.
+///
+/// Memory is copied rather than lent, because guest threads write it at any time.
+pub trait GuestMemory {
+    /// Fills `words` from `address`, a multiple of four. Returns false if any of it is unreadable.
+    fn read(&self, address: u64, words: &mut [u32]) -> bool;
+}
+
+impl<F: Fn(u64, &mut [u32]) -> bool> GuestMemory for F {
+    fn read(&self, address: u64, words: &mut [u32]) -> bool {
+        self(address, words)
+    }
+}
+
+/// Guest memory of which nothing is readable, for code that comes on its own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoMemory;
+
+impl GuestMemory for NoMemory {
+    fn read(&self, _address: u64, _words: &mut [u32]) -> bool {
+        false
+    }
+}
