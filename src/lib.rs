@@ -1,8 +1,14 @@
 //! Recompiles PS4 and PS5 GPU shader binaries to Vulkan SPIR-V.
 
+mod descriptor;
 mod error;
 mod front;
 mod program;
 
+pub use descriptor::{
+    AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,
+    ImageType, NumericClass, RangeCheck, Reduction, SamplerDescriptor, Swizzle, ViewType,
+    VulkanFormat,
+};
 pub use error::{Error, ErrorKind, Phase};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
