@@ -4,6 +4,8 @@ mod descriptor;
 mod error;
 mod front;
 mod program;
+#[cfg(feature = "cli")]
+mod request;
 
 pub use descriptor::{
     AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,

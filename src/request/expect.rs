@@ -1,0 +1,141 @@
+//! Compares the state after a run with a request's `expect`.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::schema::Results;
+use super::state::{State, check_address};
+use super::value::{Pattern, Words};
+use super::{MAX_WORDS, RequestError, check_limit, invalid};
+use crate::program::GuestMemory;
+
+/// How many differing words a [`Mismatch`] lists.
+const SHOWN: usize = 8;
+
+/// The words of a state that differ from those expected. It prints the first few, a line each.
+#[derive(Debug, Default)]
+pub(crate) struct Mismatch {
+    count: usize,
+    first: Vec<String>,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.count {
+            1 => f.write_str("1 word differs")?,
+            count => write!(f, "{count} words differ")?,
+        }
+        self.first.iter().try_for_each(|line| write!(f, "\n  {line}"))?;
+        match self.count - self.first.len() {
+            0 => Ok(()),
+            more => write!(f, "\n  and {more} more"),
+        }
+    }
+}
+
+impl std::error::Error for Mismatch {}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Memory(u64),
+    Gds,
+    Image { address: u64, level: usize },
+}
+
+/// Expected words, and the state's words in the same place.
+struct Span<'a> {
+    origin: Origin,
+    got: Cow<'a, [u32]>,
+    want: &'a Words<Pattern>,
+    tolerance: Option<f64>,
+}
+
+impl Span<'_> {
+    fn matches(&self, got: u32, want: u32) -> bool {
+        let [a, b] = [got, want].map(|word| f64::from(f32::from_bits(word)));
+        match self.tolerance {
+            _ if got == want => true,
+            None => false,
+            Some(t) if a.is_finite() && b.is_finite() => (a - b).abs() <= t * b.abs().max(1.0),
+            Some(_) => a.is_nan() && b.is_nan(),
+        }
+    }
+
+    fn describe(&self, at: usize, got: u32, want: u32) -> String {
+        let place = match self.origin {
+            Origin::Memory(base) => format!("memory {:#x} (word {at})", base + 4 * at as u64),
+            Origin::Gds => format!("gds {:#x} (word {at})", 4 * at),
+            Origin::Image { address, level } => {
+                format!("image {address:#x}, mip {level}, word {at}")
+            }
+        };
+        let [got, want] = [got, want].map(|word| match self.tolerance {
+            Some(_) => format!("{word:08x} ({:?})", f32::from_bits(word)),
+            None => format!("{word:08x}"),
+        });
+        format!("{place}: {got}, expected {want}")
+    }
+}
+
+/// Pairs each part of `expect` with the state's words. Fails if the state has no such place.
+fn spans<'a>(expect: &'a Results, state: &'a State) -> Result<Vec<Span<'a>>, RequestError> {
+    let mut spans = Vec::new();
+    for (at, entry) in expect.memory.iter().enumerate() {
+        let (address, want, place) =
+            (entry.address.0, &entry.words, format!("expect.memory[{at}]"));
+        check_address(&place, address, 4, want.len())?;
+        let mut got = vec![0; want.len()];
+        if !state.read(address, &mut got) {
+            let end = address + 4 * want.len() as u64;
+            return Err(invalid(place, format!("{address:#x}..{end:#x} is not all in `memory`")));
+        }
+        let origin = Origin::Memory(address);
+        spans.push(Span { origin, got: got.into(), want, tolerance: entry.tolerance });
+    }
+
+    check_limit("expect.gds", [expect.gds.len()], state.gds.len())?;
+    let got = Cow::from(&state.gds);
+    spans.push(Span { origin: Origin::Gds, got, want: &expect.gds, tolerance: None });
+
+    for (at, entry) in expect.images.iter().enumerate() {
+        let (address, place) = (entry.address.0, format!("expect.images[{at}]"));
+        let missing = || invalid(&place, format!("`images` has nothing at {address:#x}"));
+        let image = &state.images[state.image_index(address).ok_or_else(missing)?];
+        for (level, want) in entry.mips.iter().enumerate() {
+            let place = format!("{place}.mips[{level}]");
+            let got = image
+                .mips
+                .get(level)
+                .ok_or_else(|| invalid(&place, "the image has no such level"))?;
+            check_limit(&place, [want.len()], got.len())?;
+            let origin = Origin::Image { address, level };
+            spans.push(Span { origin, got: got.into(), want, tolerance: entry.tolerance });
+        }
+    }
+    Ok(spans)
+}
+
+/// Checks that `expect` speaks only of places that the request has.
+pub(super) fn validate(expect: &Results, state: &State) -> Result<(), RequestError> {
+    check_limit("expect.memory", expect.memory.iter().map(|entry| entry.words.len()), MAX_WORDS)?;
+    let levels = expect.images.iter().flat_map(|entry| &entry.mips);
+    check_limit("expect.images", levels.map(Words::len), MAX_WORDS)?;
+    spans(expect, state).map(drop)
+}
+
+/// # Panics
+///
+/// If `state` has other regions or images than the one that `expect` was validated against.
+pub(super) fn compare(expect: &Results, state: &State) -> Result<(), Mismatch> {
+    let mut mismatch = Mismatch::default();
+    for span in spans(expect, state).expect("a run changes words, but no address or length") {
+        for (at, (&got, want)) in span.got.iter().zip(span.want.iter()).enumerate() {
+            let Some(want) = want.filter(|&want| !span.matches(got, want)) else { continue };
+            mismatch.count += 1;
+            if mismatch.first.len() < SHOWN {
+                mismatch.first.push(span.describe(at, got, want));
+            }
+        }
+    }
+    if mismatch.count == 0 { Ok(()) } else { Err(mismatch) }
+}

@@ -1,0 +1,141 @@
+//! Request files: one shader, the state that it runs under and the results that it should give.
+
+mod expect;
+mod schema;
+mod state;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use serde_json::Value;
+
+pub(crate) use expect::Mismatch;
+use schema::RequestFile;
+pub(crate) use state::{Image, Region, State};
+
+use crate::program::{ComputeState, Program, StageState};
+
+/// The most words of code and memory together, and the most of images: 128 MiB each.
+const MAX_WORDS: usize = 32 << 20;
+/// No stage has more user SGPRs.
+const MAX_USER_DATA: usize = 32;
+const STAGES_TO_COME: [&str; 8] =
+    ["vertex", "pixel", "local", "hull", "domain", "export", "geometry", "mesh"];
+
+/// Why a file cannot be used as a request.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum RequestError {
+    /// Well-formed JSON that is about something else.
+    #[error("not a request: it has neither `isa` nor `code`")]
+    NotARequest,
+    #[error("not supported yet: {0}")]
+    Unsupported(String),
+    /// The place, then the cause.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+fn invalid(place: impl std::fmt::Display, reason: impl std::fmt::Display) -> RequestError {
+    RequestError::Invalid(format!("{place}: {reason}"))
+}
+
+/// Refuses a total past a limit. Callers count before they expand, so the refusal is quick.
+fn check_limit(
+    place: &str,
+    lengths: impl IntoIterator<Item = usize>,
+    limit: usize,
+) -> Result<(), RequestError> {
+    match lengths.into_iter().fold(0, usize::saturating_add) {
+        total if total > limit => {
+            Err(invalid(place, format!("{total} words are past the limit of {limit}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A request whose parts fit together.
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    file: RequestFile,
+    user_data: Vec<u32>,
+    state: State,
+}
+
+impl Request {
+    /// Reads a file's bytes: UTF-8, or UTF-16 with a byte-order mark.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, RequestError> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        check_kind(&serde_json::from_str(&text).map_err(|error| invalid("bad JSON", error))?)?;
+        Self::new(RequestFile::parse(&text).map_err(|e| RequestError::Invalid(e.to_string()))?)
+    }
+
+    fn new(file: RequestFile) -> Result<Self, RequestError> {
+        check_limit("user_data", [file.user_data.len()], MAX_USER_DATA)?;
+        let state = State::new(&file)?;
+        if let Some(expect) = &file.expect {
+            expect::validate(expect, &state)?;
+        }
+        Ok(Self { user_data: file.user_data.iter().collect(), state, file })
+    }
+
+    /// The request as a file, with every default spelt out and without its `x-` notes.
+    pub(crate) fn to_json(&self) -> String {
+        schema::to_json(&self.file)
+    }
+
+    pub(crate) fn program(&self) -> Program<'_> {
+        let (file, compute) = (&self.file, &self.file.compute);
+        Program {
+            isa: file.isa,
+            code: self.state.code(),
+            address: file.code_address.0,
+            state: StageState::Compute(ComputeState {
+                threads: compute.threads.numbers(),
+                group_id: compute.group_id.0,
+                tg_size: compute.tg_size,
+                thread_id_dims: compute.thread_id_dims.0,
+                lds_bytes: compute.lds_bytes.0,
+            }),
+            wave_size: file.wave_size,
+            user_data_base: file.user_data_base.0,
+            user_data_count: self.user_data.len() as u32,
+            float_mode: file.float_mode.0,
+            dx10_clamp: file.dx10_clamp,
+            ieee_mode: file.ieee_mode,
+            scratch_bytes: file.scratch_bytes.0,
+        }
+    }
+
+    pub(crate) fn user_data(&self) -> &[u32] {
+        &self.user_data
+    }
+
+    /// The number of workgroups on each axis. A request without it can only be compiled.
+    pub(crate) fn dispatch(&self) -> Option<[u32; 3]> {
+        self.file.dispatch.map(|counts| counts.numbers())
+    }
+
+    /// The state before the run. A runner works on a clone.
+    pub(crate) fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Compares the state after a run with `expect`, if the request has it.
+    pub(crate) fn check(&self, state: &State) -> Option<Result<(), Mismatch>> {
+        self.file.expect.as_ref().map(|expect| expect::compare(expect, state))
+    }
+}
+
+/// Refuses a kind of request whose fields the schema would only report as unknown.
+fn check_kind(json: &Value) -> Result<(), RequestError> {
+    if json.get("isa").is_none() && json.get("code").is_none() {
+        return Err(RequestError::NotARequest);
+    }
+    let unsupported = match (json["version"].as_u64(), json["stage"].as_str()) {
+        (Some(version @ 2..), _) => format!("version {version}"),
+        _ if json["isa"] == "dxbc" => "dxbc".to_owned(),
+        (_, Some(stage)) if STAGES_TO_COME.contains(&stage) => stage.to_owned(),
+        _ => return Ok(()),
+    };
+    Err(RequestError::Unsupported(unsupported))
+}
