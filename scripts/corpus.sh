@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Puts the finished parts of ../shared/corpus through the release build. Run scripts/test.sh first,
+# for the tools. WAVELIFT_SHARED names another place for the folder.
+set -euo pipefail
+shopt -s extglob failglob
+cd "$(dirname "$0")/.."
+. scripts/env.sh
+
+shared=${WAVELIFT_SHARED:-../shared}
+if [[ ! -d $shared/corpus ]]; then
+    echo "Skipped the corpus: $shared/corpus is not there."
+    exit
+fi
+
+cargo build --release --locked
+WAVELIFT=$(realpath "${CARGO_TARGET_DIR:-target}/release/wavelift")
+export WAVELIFT
+cd "$shared/corpus"
+
+failed=()
+
+# check LABEL run|compile FILE... [-- ARGS]. Leaves out the files that match the pattern $except.
+check() {
+    local label=$1 word words=()
+    for word in "${@:2}"; do
+        # shellcheck disable=SC2053 # $except is a pattern.
+        [[ $word == ${except:-} ]] || words+=("$word")
+    done
+    echo "== $label${except:+, except $except}"
+    python3 ../tools/check.py "${words[@]}" || failed+=("$label")
+}
+
+# Each of these takes a subgroup size, then files. Lavapipe has 4, 8 and 16.
+compile() { check "compile, subgroups of $1" compile "${@:2}" -- --subgroup-size "$1"; }
+interpreter() { check "interpreter, subgroups of $1" run "${@:2}" -- --subgroup-size "$1"; }
+lavapipe() {
+    LP_NATIVE_VECTOR_WIDTH=$(($1 * 32)) check "lavapipe, subgroups of $1" run "${@:2}" -- --on vulkan
+}
+
+# To leave files out of one run: except='llvm/@(one|other).*' lavapipe 8 "${compute[@]}"
+compute=(llvm/{int,float,flow}-*.json aco-run/{skinning,prefix_sum}.cs.*.json scale/scale-1k.*.json)
+
+interpreter 32 "${compute[@]}"
+lavapipe 8 "${compute[@]}"
+compile 32 "${compute[@]}" scale/scale-{10k,100k}.*.json
+
+if ((${#failed[@]})); then
+    printf 'Failed: %s\n' "${failed[@]}" >&2
+    exit 1
+fi

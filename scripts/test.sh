@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs what the tests lack, on Debian or Ubuntu, and runs them. Arguments go to `cargo test`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/env.sh
+
+apt_install() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+    for package; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+conda_install() {
+    micromamba create -y -q -p "$WAVELIFT_TOOLS" --override-channels -c conda-forge \
+        'mesa-lavapipe=26' spirv-tools vulkan-validation-layers libvulkan-loader
+    # Only these two go on the library path: the rest of `lib` would shadow the system's libraries.
+    mkdir "$WAVELIFT_TOOLS/loader"
+    ln -s ../lib/libvulkan.so.1 ../lib/libVkLayer_khronos_validation.so "$WAVELIFT_TOOLS/loader"
+}
+
+command -v cc >/dev/null || apt_install gcc libc6-dev
+command -v llvm-mc-19 >/dev/null || apt_install llvm-19
+
+if [[ ! -d $WAVELIFT_TOOLS/loader ]]; then
+    if command -v micromamba >/dev/null; then
+        conda_install
+    else
+        echo "micromamba is not installed: using the system's lavapipe, which may be too old for some tests." >&2
+        apt_install spirv-tools mesa-vulkan-drivers vulkan-validationlayers libvulkan1
+    fi
+    . scripts/env.sh
+fi
+
+cargo test --locked "$@"
