@@ -18,9 +18,11 @@ apt_install() {
 conda_install() {
     micromamba create -y -q -p "$WAVELIFT_TOOLS" --override-channels -c conda-forge \
         'mesa-lavapipe=26' spirv-tools vulkan-validation-layers libvulkan-loader
-    # Only these two go on the library path: the rest of `lib` would shadow the system's libraries.
+    # Only the loader goes on the library path, since the rest of `lib` would shadow the system's
+    # libraries. The layer is named where it lies, so that it finds its own libstdc++.
+    sed -i 's|"libVkLayer_|"../../../lib/libVkLayer_|' "$WAVELIFT_TOOLS"/share/vulkan/explicit_layer.d/*.json
     mkdir "$WAVELIFT_TOOLS/loader"
-    ln -s ../lib/libvulkan.so.1 ../lib/libVkLayer_khronos_validation.so "$WAVELIFT_TOOLS/loader"
+    ln -s ../lib/libvulkan.so.1 "$WAVELIFT_TOOLS/loader"
 }
 
 command -v cc >/dev/null || apt_install gcc libc6-dev
