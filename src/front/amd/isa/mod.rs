@@ -1,1 +1,19 @@
 //! The instruction sets: opcode table, decoder and disassembler.
+//!
+//! [`decode`] gives an [`Instruction`], whose [`Kind`] holds an operation and its operands in a
+//! shape that is the same for every generation and encoding. An ALU operation such as
+//! [`Valu::FAdd`] covers all its types; the instruction's [`Signature`] says which they are.
+
+mod decode;
+mod instruction;
+mod op;
+mod operand;
+mod registers;
+mod table;
+
+pub use decode::decode;
+pub use instruction::*;
+pub use op::*;
+pub use operand::*;
+pub use registers::{Registers, Usage};
+pub use table::{Encoding, Row, Signature, Trait, rows};

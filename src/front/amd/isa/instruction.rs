@@ -1,0 +1,630 @@
+//! A decoded instruction.
+
+use super::table::{self, Row, Signature};
+use super::{
+    Access, Control, Ds, Image, ImageFlags, ImageKind, Interp, Operand, Salu, Sgpr, Smem, Valu,
+    Vgpr,
+};
+use crate::Isa;
+
+/// One machine instruction. Every register range that it names lies within its register file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub kind: Kind,
+    pub(super) row: u16,
+    pub(super) words: u8,
+    pub(super) isa: Isa,
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 32);
+
+impl Instruction {
+    /// Its length in words, with any literal.
+    pub fn words(&self) -> usize {
+        self.words.into()
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    pub fn row(&self) -> &'static Row {
+        table::row(self.row)
+    }
+
+    /// Its name in its own generation, without a suffix for the encoding.
+    pub fn mnemonic(&self) -> &'static str {
+        self.row().mnemonic
+    }
+
+    /// The operand types of an ALU, control or interpolation instruction.
+    pub fn signature(&self) -> &'static Signature {
+        &self.row().signature
+    }
+
+    /// For a direct branch, call or fork: the distance in words from its own start to its target.
+    pub fn branch_offset(&self) -> Option<i32> {
+        use Control::{Branch, Call, Fork, SubvectorLoopBegin, SubvectorLoopEnd};
+        let Kind::Control(inst) = self.kind else { return None };
+        matches!(inst.op, Branch(_) | Call | Fork | SubvectorLoopBegin | SubvectorLoopEnd)
+            .then(|| i32::from(inst.immediate as i16) + 1)
+    }
+}
+
+/// An instruction's operation and operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Salu(ScalarInst<Salu>),
+    Control(ScalarInst<Control>),
+    Smem(SmemInst),
+    Valu(ValuInst),
+    Interp(InterpInst),
+    Ds(DsInst),
+    Buffer(BufferInst),
+    Flat(FlatInst),
+    Image(ImageInst),
+    Export(ExportInst),
+}
+
+/// An instruction of any SOP encoding.
+///
+/// The constant of an ALU operation in SOPK is a literal, already extended: `s_addk_i32 s0, -1`
+/// has the operands of `s_add_i32 s0, s0, 0xffffffff`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScalarInst<Op> {
+    pub op: Op,
+    pub dst: Option<Sgpr>,
+    pub src: [Operand; 2],
+    /// The 16-bit field of SOPK and SOPP.
+    pub immediate: u16,
+    pub literal: u32,
+}
+
+/// The bits of a hardware register that `s_getreg` or `s_setreg` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HardwareField {
+    pub register: u8,
+    pub offset: u8,
+    pub width: u8,
+}
+
+impl HardwareField {
+    pub fn new(immediate: u16) -> Self {
+        Self {
+            register: (immediate & 63) as u8,
+            offset: (immediate >> 6 & 31) as u8,
+            width: (immediate >> 11) as u8 + 1,
+        }
+    }
+}
+
+/// A vector ALU instruction of any encoding.
+///
+/// Operands that the encoding implies are explicit: VCC, the constant of `v_madak`, and the
+/// destination as the addend of `v_mac`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// With `sdst` first, `Kind` keeps its tag in that field's spare values.
+#[repr(C)]
+pub struct ValuInst {
+    /// Takes the mask of a compare or a carry. RDNA's `v_cmpx` has none: it writes only EXEC.
+    pub sdst: Option<Sgpr>,
+    pub op: Valu,
+    /// A vector register, or a scalar one for a lane read. A compare has none.
+    pub dst: Operand,
+    pub src: [Operand; 3],
+    pub form: Form,
+    pub modifiers: Modifiers,
+    pub literal: u32,
+}
+
+/// The modifiers of a vector instruction. Those of sources that it lacks are clear.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers(u32);
+
+impl Modifiers {
+    pub(super) const NEG: u32 = 0;
+    pub(super) const ABS: u32 = 3;
+    pub(super) const NEG_HI: u32 = 6;
+    pub(super) const OP_SEL_HI: u32 = 9;
+    pub(super) const OP_SEL: u32 = 12;
+    pub(super) const OP_SEL_DST: u32 = 15;
+    pub(super) const SEXT: u32 = 16;
+    pub(super) const CLAMP: u32 = 19;
+    pub(super) const OMOD: u32 = 20;
+
+    /// Sets the field that starts at bit `field`.
+    pub(super) const fn with(self, field: u32, value: u32) -> Self {
+        Self(self.0 | value << field)
+    }
+
+    const fn bit(self, field: u32, source: usize) -> bool {
+        self.0 >> (field + source as u32) & 1 != 0
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Negates a source, after `abs`. Of a pair, it negates what goes into the low result.
+    pub const fn neg(self, source: usize) -> bool {
+        self.bit(Self::NEG, source)
+    }
+
+    pub const fn abs(self, source: usize) -> bool {
+        self.bit(Self::ABS, source)
+    }
+
+    /// Negates what goes from a pair into the high result.
+    pub const fn neg_hi(self, source: usize) -> bool {
+        self.bit(Self::NEG_HI, source)
+    }
+
+    /// A 16-bit source, or what goes from a pair into the low result, is the high half.
+    pub const fn op_sel(self, source: usize) -> bool {
+        self.bit(Self::OP_SEL, source)
+    }
+
+    /// What goes from a pair into the high result is the high half.
+    pub const fn op_sel_hi(self, source: usize) -> bool {
+        self.bit(Self::OP_SEL_HI, source)
+    }
+
+    /// A 16-bit result goes to the high half.
+    pub const fn op_sel_dst(self) -> bool {
+        self.bit(Self::OP_SEL_DST, 0)
+    }
+
+    /// The part that SDWA selects is sign-extended.
+    pub const fn sext(self, source: usize) -> bool {
+        self.bit(Self::SEXT, source)
+    }
+
+    pub const fn clamp(self) -> bool {
+        self.bit(Self::CLAMP, 0)
+    }
+
+    /// The factor on the result, which applies before the clamp.
+    pub const fn omod(self) -> Option<f32> {
+        match self.0 >> Self::OMOD & 3 {
+            0 => None,
+            1 => Some(2.0),
+            2 => Some(4.0),
+            _ => Some(0.5),
+        }
+    }
+}
+
+/// How a vector ALU instruction is encoded, with the fields that only that form has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// VOP1, VOP2 or VOPC.
+    Short,
+    /// VOP3 or VOP3P.
+    Long,
+    Sdwa(Sdwa),
+    Dpp(Dpp),
+    Dpp8(Dpp8),
+}
+
+/// The parts of its registers that an instruction reads and writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sdwa {
+    pub src: [Part; 2],
+    pub dst: Part,
+    pub unused: Unused,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Byte0,
+    Byte1,
+    Byte2,
+    Byte3,
+    Word0,
+    Word1,
+    Dword,
+}
+
+impl Part {
+    /// Its first bit and its number of bits.
+    pub const fn bits(self) -> (u32, u32) {
+        match self {
+            Self::Byte0 | Self::Byte1 | Self::Byte2 | Self::Byte3 => (8 * self as u32, 8),
+            Self::Word0 => (0, 16),
+            Self::Word1 => (16, 16),
+            Self::Dword => (0, 32),
+        }
+    }
+}
+
+/// What goes into the destination's bits outside the selected part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unused {
+    Zero,
+    /// The sign above the part, and zero below it.
+    SignExtend,
+    Preserve,
+}
+
+/// The first source comes from another lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dpp {
+    pub control: DppControl,
+    /// A bit per row of 16 lanes that is written.
+    pub row_mask: u8,
+    /// A bit per group of 4 lanes in each row that is written.
+    pub bank_mask: u8,
+    /// A lane with no valid source reads zero, where it would otherwise not be written.
+    pub bound_control: bool,
+    /// Inactive lanes are valid sources.
+    pub fetch_inactive: bool,
+}
+
+/// Which lane a lane reads. "Left" reads a higher lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DppControl {
+    /// Two bits for each lane of a quad.
+    QuadPermute(u8),
+    RowShiftLeft(u8),
+    RowShiftRight(u8),
+    RowRotateRight(u8),
+    RowMirror,
+    RowHalfMirror,
+    /// This lane of the row.
+    RowShare(u8),
+    RowXor(u8),
+    WaveShiftLeft,
+    WaveRotateLeft,
+    WaveShiftRight,
+    WaveRotateRight,
+    /// Lane 15 of the row before.
+    RowBroadcast15,
+    /// Lane 31, for the last two rows.
+    RowBroadcast31,
+}
+
+/// The first source comes from any lane of the same group of eight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dpp8 {
+    pub(super) selects: [u8; 3],
+    /// Inactive lanes give their value, not zero.
+    pub fetch_inactive: bool,
+}
+
+impl Dpp8 {
+    /// Three bits for each lane of the group: the lane that it reads.
+    pub const fn selects(self) -> u32 {
+        let [low, middle, high] = self.selects;
+        u32::from_le_bytes([low, middle, high, 0])
+    }
+}
+
+/// An interpolation instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InterpInst {
+    pub op: Interp,
+    pub dst: Vgpr,
+    /// The barycentric coordinate. For [`Interp::Mov`], an `Int`: 0 is P10, 1 is P20, 2 is P0.
+    pub src: Operand,
+    /// What the product is added to, where that is not P0.
+    pub addend: Operand,
+    pub attribute: u8,
+    pub channel: u8,
+    /// The f16 attribute is the high half of the channel.
+    pub high: bool,
+    /// `src` is source 1, and `addend` is source 2.
+    pub modifiers: Modifiers,
+}
+
+/// The cache bits of a memory instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CachePolicy {
+    /// Globally coherent. On an atomic, it asks for the old value instead.
+    pub glc: bool,
+    pub slc: bool,
+    pub dlc: bool,
+}
+
+/// An SMRD or SMEM instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SmemInst {
+    pub op: Smem,
+    /// The first register of both the data and the result.
+    pub data: Sgpr,
+    pub base: Sgpr,
+    /// Holds a further offset in bytes.
+    pub soffset: Option<Sgpr>,
+    pub cache: CachePolicy,
+    pub(super) immediate: u32,
+    /// SMRD counts unsigned dwords, and SMEM signed bytes.
+    pub(super) counts_dwords: bool,
+}
+
+impl SmemInst {
+    /// The constant offset in bytes.
+    pub fn offset(&self) -> i64 {
+        if self.counts_dwords {
+            i64::from(self.immediate) * 4
+        } else {
+            i64::from(self.immediate as i32)
+        }
+    }
+}
+
+/// An LDS or GDS instruction. [`Ds`] says which of the registers it uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DsInst {
+    pub op: Ds,
+    pub dst: Vgpr,
+    pub address: Vgpr,
+    pub data: [Vgpr; 2],
+    /// In bytes; for a [`Pair`](super::Pair), one offset in each byte, the first one lowest.
+    pub offset: u16,
+    pub gds: bool,
+}
+
+/// A MUBUF or MTBUF instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferInst {
+    pub op: Access,
+    /// The first register of both the data and the result.
+    pub data: Vgpr,
+    /// The index if `idxen`, then the offset if `offen`; or a 64-bit address if `addr64`.
+    pub address: Vgpr,
+    pub resource: Sgpr,
+    /// Never a literal.
+    pub soffset: Operand,
+    pub offset: u16,
+    /// Replaces the V#'s format.
+    pub format: Option<BufferFormat>,
+    pub idxen: bool,
+    pub offen: bool,
+    pub addr64: bool,
+    /// A load goes to LDS, not to registers.
+    pub lds: bool,
+    /// One more register, after the result, takes the fault status.
+    pub tfe: bool,
+    pub cache: CachePolicy,
+}
+
+impl BufferInst {
+    pub fn address_dwords(&self) -> u8 {
+        if self.addr64 { 2 } else { u8::from(self.idxen) + u8::from(self.offen) }
+    }
+
+    /// How many registers it writes, with the fault status.
+    pub fn result_dwords(&self) -> u8 {
+        match self.op {
+            Access::Load(_) if self.lds => 0,
+            Access::Load(transfer) => transfer.dwords() + u8::from(self.tfe),
+            op => op.result_dwords(self.cache.glc),
+        }
+    }
+}
+
+/// The format of a typed buffer instruction, numbered as in the generation's V#.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BufferFormat {
+    Gcn { data: u8, number: u8 },
+    Rdna(u8),
+}
+
+/// A FLAT, GLOBAL or SCRATCH instruction. Its address is `base + address + offset`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FlatInst {
+    pub op: Access,
+    pub segment: Segment,
+    pub dst: Vgpr,
+    pub data: Vgpr,
+    /// A global access without one adds four times the lane's index.
+    pub address: Option<Vgpr>,
+    pub base: Option<Sgpr>,
+    pub offset: i16,
+    /// A load goes to LDS, not to registers.
+    pub lds: bool,
+    pub cache: CachePolicy,
+}
+
+impl FlatInst {
+    /// A pointer takes two registers; an offset from `base` or into scratch takes one.
+    pub fn address_dwords(&self) -> u8 {
+        if self.base.is_some() || self.segment == Segment::Scratch { 1 } else { 2 }
+    }
+
+    pub fn base_dwords(&self) -> u8 {
+        if self.segment == Segment::Scratch { 1 } else { 2 }
+    }
+
+    pub fn result_dwords(&self) -> u8 {
+        if self.lds { 0 } else { self.op.result_dwords(self.cache.glc) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Segment {
+    /// The address says whether it is in LDS, scratch or global memory.
+    Flat,
+    Scratch,
+    Global,
+}
+
+/// A MIMG instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageInst {
+    pub op: Image,
+    /// The first register of both the data and the result.
+    pub data: Vgpr,
+    pub resource: Sgpr,
+    pub sampler: Sgpr,
+    pub dmask: u8,
+    /// GCN2 leaves it to the T#.
+    pub dim: Option<Dim>,
+    pub(super) address: [Vgpr; Self::MAX_ADDRESS],
+    pub(super) address_dwords: u8,
+    pub(super) bits: ImageBits,
+}
+
+/// The one-bit fields of an image instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageBits(pub(super) u16);
+
+impl ImageBits {
+    pub const UNORM: Self = Self(1);
+    pub const GLC: Self = Self(1 << 1);
+    pub const SLC: Self = Self(1 << 2);
+    pub const DLC: Self = Self(1 << 3);
+    /// GCN2's `da`: the address has an array index.
+    pub const ARRAY: Self = Self(1 << 4);
+    /// The T# has four dwords.
+    pub const R128: Self = Self(1 << 5);
+    pub const TFE: Self = Self(1 << 6);
+    pub const LWE: Self = Self(1 << 7);
+    /// The coordinates, with the level, LOD or clamp, are 16 bits each.
+    pub const A16: Self = Self(1 << 8);
+    /// The data are 16 bits each.
+    pub const D16: Self = Self(1 << 9);
+}
+
+impl ImageInst {
+    pub(super) const MAX_ADDRESS: usize = 13;
+
+    pub fn has(&self, bit: ImageBits) -> bool {
+        self.bits.0 & bit.0 != 0
+    }
+
+    /// The address registers: see [`ImageFlags`]. On GCN2, as many as any T# could call for.
+    pub fn address(&self) -> &[Vgpr] {
+        &self.address[..self.address_dwords.into()]
+    }
+
+    /// How many address registers it reads from an image of this shape.
+    pub fn address_dwords_for(&self, dim: Dim) -> u8 {
+        use ImageFlags as F;
+        let a16 = self.has(ImageBits::A16);
+        let flags = self.op.flags;
+        let count = |flag| u8::from(flags.has(flag));
+        let coordinates = match self.op.kind {
+            ImageKind::IntersectRay => return if a16 { 8 } else { 11 },
+            ImageKind::IntersectRay64 => return if a16 { 9 } else { 12 },
+            ImageKind::ResInfo => 0,
+            _ => dim.coordinates(),
+        };
+        let body = coordinates + count(F::of(&[F::MIP, F::LOD, F::CLAMP]));
+        let halved = |count: u8, halve| if halve { count.div_ceil(2) } else { count };
+        let derivatives = count(F::DERIVATIVES) * 2 * halved(dim.axes(), flags.has(F::G16));
+        count(F::OFFSET) + count(F::BIAS) + count(F::COMPARE) + derivatives + halved(body, a16)
+    }
+
+    pub fn resource_dwords(&self) -> u8 {
+        if self.has(ImageBits::R128) { 4 } else { 8 }
+    }
+
+    /// How many components it moves.
+    pub fn components(&self) -> u8 {
+        match self.op.kind {
+            ImageKind::Gather | ImageKind::GatherHorizontal | ImageKind::MsaaLoad => 4,
+            _ => self.dmask.count_ones().max(1) as u8,
+        }
+    }
+
+    pub(super) fn component_dwords(&self) -> u8 {
+        if self.has(ImageBits::D16) { self.components().div_ceil(2) } else { self.components() }
+    }
+
+    /// How many data registers it reads.
+    pub fn data_dwords(&self) -> u8 {
+        match self.op.kind {
+            ImageKind::Store | ImageKind::Atomic(_) => self.component_dwords(),
+            _ => 0,
+        }
+    }
+
+    /// How many registers it writes, with the status that `tfe` or `lwe` asks for.
+    pub fn result_dwords(&self) -> u8 {
+        let status = u8::from(self.has(ImageBits::TFE) || self.has(ImageBits::LWE));
+        match self.op.kind {
+            ImageKind::Atomic(atomic) if self.has(ImageBits::GLC) => {
+                self.component_dwords().div_ceil(atomic.op.operands()) + status
+            }
+            ImageKind::Store | ImageKind::Atomic(_) => 0,
+            _ => self.component_dwords() + status,
+        }
+    }
+}
+
+/// The shape of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dim {
+    D1,
+    D2,
+    D3,
+    Cube,
+    D1Array,
+    D2Array,
+    D2Msaa,
+    D2MsaaArray,
+}
+
+impl Dim {
+    /// In the order of their codes.
+    pub(super) const ALL: [Self; 8] = [
+        Self::D1,
+        Self::D2,
+        Self::D3,
+        Self::Cube,
+        Self::D1Array,
+        Self::D2Array,
+        Self::D2Msaa,
+        Self::D2MsaaArray,
+    ];
+
+    /// How many coordinates address it, with the face, layer and sample.
+    pub const fn coordinates(self) -> u8 {
+        match self {
+            Self::D1 => 1,
+            Self::D2 | Self::D1Array => 2,
+            Self::D3 | Self::Cube | Self::D2Array | Self::D2Msaa => 3,
+            Self::D2MsaaArray => 4,
+        }
+    }
+
+    /// How many of them have derivatives.
+    pub const fn axes(self) -> u8 {
+        match self {
+            Self::D1 | Self::D1Array => 1,
+            Self::D3 => 3,
+            _ => 2,
+        }
+    }
+}
+
+/// An export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExportInst {
+    pub target: ExportTarget,
+    /// A bit per component.
+    pub enable: u8,
+    pub src: [Vgpr; 4],
+    /// The first two sources hold two 16-bit components each.
+    pub compressed: bool,
+    pub done: bool,
+    /// EXEC says which pixels live.
+    pub valid_mask: bool,
+}
+
+impl ExportInst {
+    /// The register that holds a component, if that is enabled.
+    pub fn component(&self, index: usize) -> Option<Vgpr> {
+        (self.enable >> index & 1 != 0).then(|| self.src[index >> u8::from(self.compressed)])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExportTarget {
+    Color(u8),
+    Depth,
+    Null,
+    Position(u8),
+    Primitive,
+    Parameter(u8),
+}
