@@ -20,7 +20,7 @@ impl Decoder<'_> {
         };
         let (immediate, soffset) = if rdna {
             let second = self.next_word();
-            let soffset = Some(second.field(25, 7)).filter(|&code| code != Sgpr::NULL.0.into());
+            let soffset = Some(second.field(25, 7)).filter(|&code| code != u32::from(Sgpr::NULL.0));
             (second.signed(21) as u32, soffset)
         } else {
             match word.field(0, 8) {
