@@ -522,7 +522,7 @@ impl ImageInst {
     /// How many components it moves.
     pub fn components(&self) -> u8 {
         match self.op.kind {
-            ImageKind::Gather | ImageKind::GatherHorizontal | ImageKind::MsaaLoad => 4,
+            ImageKind::Gather | ImageKind::GatherHorizontal => 4,
             _ => self.dmask.count_ones().max(1) as u8,
         }
     }

@@ -5,15 +5,23 @@
 //! [`Valu::FAdd`] covers all its types; the instruction's [`Signature`] says which they are.
 
 mod decode;
+#[cfg(test)]
+mod example;
 mod instruction;
 mod op;
 mod operand;
 mod registers;
 mod table;
+#[cfg(test)]
+mod tests;
+mod text;
 
 pub use decode::decode;
+#[cfg(test)]
+pub use example::example;
 pub use instruction::*;
 pub use op::*;
 pub use operand::*;
 pub use registers::{Registers, Usage};
 pub use table::{Encoding, Row, Signature, Trait, rows};
+pub use text::{disassemble, listing};

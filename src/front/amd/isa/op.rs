@@ -143,7 +143,7 @@ pub enum Half {
 pub enum Control {
     /// Changes only timing or tracing: nops, sleeps, priorities, clauses and prefetches.
     Hint,
-    /// Waits for earlier instructions to finish.
+    /// Waits for earlier memory accesses and exports to finish.
     Wait,
     End,
     /// Padding after the program, which is never run.
@@ -503,8 +503,10 @@ impl AtomicOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Smem {
     Memory(Base, Access),
-    /// Primes address translation, or drops cache lines. It moves no data.
-    Hint(Base),
+    /// Primes address translation. It moves no data.
+    Probe(Base),
+    /// Drops the cache lines at a pointer.
+    Discard,
     /// Invalidates or writes back a cache.
     Cache,
     /// The 64-bit shader clock.
@@ -518,7 +520,8 @@ pub enum Smem {
 impl Smem {
     pub const fn base(self) -> Option<Base> {
         match self {
-            Self::Memory(base, _) | Self::Hint(base) => Some(base),
+            Self::Memory(base, _) | Self::Probe(base) => Some(base),
+            Self::Discard => Some(Base::Pointer),
             _ => None,
         }
     }
@@ -534,7 +537,7 @@ impl Smem {
             Self::Memory(_, access) => access.result_dwords(glc),
             Self::Time | Self::RealTime => 2,
             Self::WaveId => 1,
-            Self::Hint(_) | Self::Cache => 0,
+            Self::Probe(_) | Self::Discard | Self::Cache => 0,
         }
     }
 }
@@ -655,7 +658,7 @@ pub struct Image {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageKind {
     Load,
-    /// Loads one component of four samples.
+    /// Loads one component of up to four samples.
     MsaaLoad,
     Store,
     /// The type is the 32-bit one; `dmask` says whether the value has 64 bits.

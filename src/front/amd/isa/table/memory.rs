@@ -81,10 +81,10 @@ pub(super) const ROWS: &[Row] = rows! {
         "s_dcache_wb"                [  _   _  33] Smem::Cache;
         "s_memtime"                  [  _   _  36] Time;
         "s_memrealtime"              [  _   _  37] RealTime;
-        "s_atc_probe"                [  _   _  38] Smem::Hint(Pointer);
-        "s_atc_probe_buffer"         [  _   _  39] Smem::Hint(Descriptor);
-        "s_dcache_discard"           [  _   _  40] Smem::Hint(Pointer);
-        "s_dcache_discard_x2"        [  _   _  41] Smem::Hint(Pointer);
+        "s_atc_probe"                [  _   _  38] Smem::Probe(Pointer);
+        "s_atc_probe_buffer"         [  _   _  39] Smem::Probe(Descriptor);
+        "s_dcache_discard"           [  _   _  40] Smem::Discard;
+        "s_dcache_discard_x2"        [  _   _  41] Smem::Discard;
         "s_get_waveid_in_workgroup"  [  _   _  42] WaveId;
         "s_buffer_atomic_swap"       [  _   _  64] Memory(Descriptor, Access::Atomic(atomic(Swap, U32)));
         "s_buffer_atomic_cmpswap"    [  _   _  65] Memory(Descriptor, Access::Atomic(atomic(CompareSwap, U32)));

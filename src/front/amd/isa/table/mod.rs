@@ -129,6 +129,8 @@ pub enum Trait {
     LiteralLast,
     /// It has no VOP3 form.
     ShortOnly,
+    /// Its 16-bit field is a plain number, and its only operand.
+    Immediate,
 }
 
 /// A layout of instruction words, with its own opcode numbers.

@@ -163,7 +163,7 @@ pub(super) const ROWS: &[Row] = rows! {
         "s_mulk_i32"    [16 16 16] Mul,         I32 <- (I32, I32);
     }
     Sopk, Op::Control {
-        "s_version"              [ _  _  1] Hint;
+        "s_version"              [ _  _  1] Hint,                    Void <- () + Immediate;
         "s_cbranch_i_fork"       [17 17  _] Fork,               Void <- (B64);
         "s_getreg_b32"           [18 18 18] GetReg,             B32 <- ();
         "s_setreg_b32"           [19 19 19] SetReg,             Void <- (B32);
@@ -203,7 +203,7 @@ pub(super) const ROWS: &[Row] = rows! {
     }
 
     Sopp, Op::Control {
-        "s_nop"                      [ 0  0  0] Hint;
+        "s_nop"                      [ 0  0  0] Hint,                    Void <- () + Immediate;
         "s_endpgm"                   [ 1  1  1] End;
         "s_branch"                   [ 2  2  2] Branch(BranchIf::Always);
         "s_wakeup"                   [ _  _  3] Hint;
@@ -214,17 +214,17 @@ pub(super) const ROWS: &[Row] = rows! {
         "s_cbranch_execz"            [ 8  8  8] Branch(ExecZero);
         "s_cbranch_execnz"           [ 9  9  9] Branch(ExecNonZero);
         "s_barrier"                  [10 10 10] Barrier;
-        "s_setkill"                  [11 11 11] Kill;
+        "s_setkill"                  [11 11 11] Kill,                    Void <- () + Immediate;
         "s_waitcnt"                  [12 12 12] Wait;
-        "s_sethalt"                  [13 13 13] Halt;
-        "s_sleep"                    [14 14 14] Hint;
-        "s_setprio"                  [15 15 15] Hint;
+        "s_sethalt"                  [13 13 13] Halt,                    Void <- () + Immediate;
+        "s_sleep"                    [14 14 14] Hint,                    Void <- () + Immediate;
+        "s_setprio"                  [15 15 15] Hint,                    Void <- () + Immediate;
         "s_sendmsg"                  [16 16 16] SendMessage;
         "s_sendmsghalt"              [17 17 17] SendMessageAndHalt;
-        "s_trap"                     [18 18 18] Trap;
+        "s_trap"                     [18 18 18] Trap,                    Void <- () + Immediate;
         "s_icache_inv"               [19 19 19] Hint;
-        "s_incperflevel"             [20 20 20] Hint;
-        "s_decperflevel"             [21 21 21] Hint;
+        "s_incperflevel"             [20 20 20] Hint,                    Void <- () + Immediate;
+        "s_decperflevel"             [21 21 21] Hint,                    Void <- () + Immediate;
         "s_ttracedata"               [22 22 22] Hint;
         "s_cbranch_cdbgsys"          [23 23 23] Branch(Debugging);
         "s_cbranch_cdbguser"         [24 24 24] Branch(Debugging);
@@ -233,12 +233,12 @@ pub(super) const ROWS: &[Row] = rows! {
         "s_endpgm_saved"             [ _  _ 27] End;
         "s_endpgm_ordered_ps_done"   [ _  _ 30] End;
         "s_code_end"                 [ _  _ 31] CodeEnd;
-        "s_inst_prefetch"            [ _  _ 32] Hint;
-        "s_clause"                   [ _  _ 33] Hint;
-        "s_wait_idle"                [ _  _ 34] Wait;
-        "s_waitcnt_depctr"           [ _  _ 35] Wait;
-        "s_round_mode"               [ _  _ 36] RoundMode;
-        "s_denorm_mode"              [ _  _ 37] DenormMode;
-        "s_ttracedata_imm"           [ _  _ 40] Hint;
+        "s_inst_prefetch"            [ _  _ 32] Hint,                    Void <- () + Immediate;
+        "s_clause"                   [ _  _ 33] Hint,                    Void <- () + Immediate;
+        "s_wait_idle"                [ _  _ 34] Hint;
+        "s_waitcnt_depctr"           [ _  _ 35] Hint,                    Void <- () + Immediate;
+        "s_round_mode"               [ _  _ 36] RoundMode,               Void <- () + Immediate;
+        "s_denorm_mode"              [ _  _ 37] DenormMode,              Void <- () + Immediate;
+        "s_ttracedata_imm"           [ _  _ 40] Hint,                    Void <- () + Immediate;
     }
 };
