@@ -19,6 +19,12 @@ pub struct Instruction {
 const _: () = assert!(size_of::<Instruction>() <= 32);
 
 impl Instruction {
+    /// A placeholder for [`decode_into`](super::decode_into) to overwrite.
+    pub const BLANK: Self = Self {
+        kind: Kind::Control(ScalarInst { op: Control::Hint, dst: None, src: [Operand::None; 2], immediate: 0, literal: 0 }),
+        row: 0, words: 0, isa: Isa::Gcn2,
+    };
+
     /// Its length in words, with any literal.
     pub fn words(&self) -> usize {
         self.words.into()

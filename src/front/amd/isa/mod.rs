@@ -16,7 +16,7 @@ mod table;
 mod tests;
 mod text;
 
-pub use decode::decode;
+pub use decode::{decode, decode_into};
 #[cfg(test)]
 pub use example::example;
 pub use instruction::*;

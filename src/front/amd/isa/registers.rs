@@ -109,21 +109,26 @@ impl<F: FnMut(Registers, Usage)> Walk<'_, F> {
         self.scalars(Sgpr::M0, 1, Usage::Read);
     }
 
-    fn operand(&mut self, operand: Operand, ty: Type, usage: Usage) {
+    #[inline(always)]
+fn operand(&mut self, operand: Operand, ty: Type, usage: Usage) {
         let count = if ty == Type::Mask { self.mask } else { ty.dwords() };
         match operand {
             Operand::Scalar(first) => self.scalars(first, count, usage),
             Operand::Vector(first) => self.vectors(first, count, usage),
-            Operand::Special(Special::Scc) => (self.visit)(Registers::Scc, usage),
-            Operand::Special(Special::VccZero) => self.scalars(Sgpr::VCC, self.mask, usage),
-            Operand::Special(Special::ExecZero) => self.scalars(Sgpr::EXEC, self.mask, usage),
-            Operand::Special(Special::LdsDirect) => self.read_m0(),
+            Operand::Special(special) => self.read_special(special),
+_ => {}
+}}
+
+#[cold]
+fn read_special(&mut self, special: Special) { match special {
+Special::Scc => (self.visit)(Registers::Scc, Usage::Read), Special::VccZero => self.scalars(Sgpr::VCC, self.mask, Usage::Read), Special::ExecZero => self.scalars(Sgpr::EXEC, self.mask, Usage::Read), Special::LdsDirect => self.read_m0(),
             _ => {}
         }
     }
 
     /// The operands that the signature lists.
-    fn explicit(&mut self, sources: &[Operand], dst: Operand, partial: bool) {
+    #[inline(always)]
+fn explicit(&mut self, sources: &[Operand], dst: Operand, partial: bool) {
         let (signature, relative) = (self.inst.signature(), self.inst.relative());
         if relative.is_some() {
             self.read_m0();
@@ -177,7 +182,7 @@ impl<F: FnMut(Registers, Usage)> Walk<'_, F> {
             // The status register shows these three.
             GetReg => {
                 for special in [Special::Scc, Special::VccZero, Special::ExecZero] {
-                    self.operand(Operand::Special(special), Type::B32, Usage::Read);
+                    self.read_special(special);
                 }
             }
             _ if changes_exec => self.scalars(Sgpr::EXEC, 2, Usage::Read),

@@ -11,7 +11,17 @@ use crate::{Error, ErrorKind, Isa, Phase};
 /// Decodes the instruction that starts at `words[0]`.
 ///
 /// Fields that the opcode does not use may hold anything. The error has no offset.
+#[inline]
 pub fn decode(isa: Isa, words: &[u32]) -> Result<Instruction, Error> {
+    let mut inst = Instruction::BLANK;
+    decode_into(isa, words, &mut inst)?;
+    Ok(inst)
+}
+
+/// [`decode`], straight into the instruction's place, which holds anything after an error.
+///
+/// This is the faster form: copying fields that were just written stalls the processor.
+pub fn decode_into(isa: Isa, words: &[u32], inst: &mut Instruction) -> Result<(), Error> {
     let Some(&first) = words.first() else { return Err(invalid(Fault::Truncated)) };
     let first = Word(first);
     let second = Word(words.get(1).copied().unwrap_or(0));
@@ -22,18 +32,18 @@ pub fn decode(isa: Isa, words: &[u32]) -> Result<Instruction, Error> {
         return Err(invalid(Fault::UnknownOpcode(isa, encoding, opcode)));
     };
     let mut decoder = Decoder { isa, encoding, row, words, first, second, length: 1 };
-    let kind = decoder.kind();
+    let outcome = decoder.kind(&mut inst.kind);
+(inst.row, inst.words, inst.isa) = (index, decoder.length, isa);
     // Missing words read as zero, so any other fault may be only a symptom of this one.
     let whole = usize::from(decoder.length) <= words.len();
-    match kind {
-        Ok(kind) if whole => Ok(Instruction { kind, row: index, words: decoder.length, isa }),
+    match outcome { Ok(()) if whole => Ok(()),
         Err(fault) if whole => Err(invalid(fault).in_instruction(row.mnemonic)),
         _ => Err(invalid(Fault::Truncated).in_instruction(row.mnemonic)),
     }
 }
 
 /// Finds an instruction's encoding and opcode.
-#[inline]
+#[inline(always)]
 fn classify(isa: Isa, word: Word, second: Word) -> Option<(Encoding, u32)> {
     use Encoding::*;
     let rdna = isa == Isa::Rdna2;
@@ -113,6 +123,7 @@ impl Word {
     }
 }
 
+const LITERAL: u32 = 255;
 /// The source code of `v0`.
 const FIRST_VGPR: u32 = 256;
 
@@ -163,20 +174,20 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    #[inline]
-    fn kind(&mut self) -> Decoded<Kind> {
-        Ok(match self.row.op {
-            Op::Salu(op) => Kind::Salu(self.salu(op)?),
-            Op::Control(op) => Kind::Control(self.scalar(op)?),
-            Op::Valu(op) => Kind::Valu(self.valu(op)?),
-            Op::Interp(op) => Kind::Interp(self.interp(op)?),
-            Op::Smem(op) => Kind::Smem(self.smem(op)?),
-            Op::Ds(op) => Kind::Ds(self.ds(op)?),
-            Op::Buffer(op) => Kind::Buffer(self.buffer(op)?),
-            Op::Flat(op) | Op::FlatAddTid(op) => Kind::Flat(self.flat(op)?),
-            Op::Image(op) => Kind::Image(self.image(op)?),
-            Op::Export => Kind::Export(self.export()?),
-        })
+    #[inline(always)]
+    fn kind(&mut self, kind: &mut Kind) -> Decoded<()> { match self.row.op {
+            Op::Salu(op) => *kind = Kind::Salu(self.salu(op)?),
+            Op::Control(op) => *kind = Kind::Control(self.scalar(op)?),
+            Op::Valu(op) => self.valu(op, kind)?,
+            Op::Interp(op) => *kind = Kind::Interp(self.interp(op)?),
+            Op::Smem(op) => *kind = Kind::Smem(self.smem(op)?),
+            Op::Ds(op) => *kind = Kind::Ds(self.ds(op)?),
+            Op::Buffer(op) => *kind = Kind::Buffer(self.buffer(op)?),
+            Op::Flat(op) | Op::FlatAddTid(op) => *kind = Kind::Flat(self.flat(op)?),
+            Op::Image(op) => *kind = Kind::Image(self.image(op)?),
+            Op::Export => *kind = Kind::Export(self.export()?),
+        }
+Ok(())
     }
 
     fn is_rdna(&self) -> bool {
@@ -199,7 +210,7 @@ impl Decoder<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn source(&self, code: u32, dwords: u8) -> Decoded<Operand> {
         let operand = SOURCES[table::column(self.isa)][code as usize % 512];
         match operand {
@@ -212,7 +223,7 @@ impl Decoder<'_> {
     }
 
     /// A source that is the same for all lanes.
-    #[inline]
+    #[inline(always)]
     fn scalar_source(&self, code: u32, dwords: u8) -> Decoded<Operand> {
         match self.source(code, dwords)? {
             Operand::Vector(_) | Operand::Special(Special::LdsDirect) => {
@@ -223,7 +234,7 @@ impl Decoder<'_> {
     }
 
     /// Checks a range of scalar registers. An empty one is a field that the opcode does not use.
-    #[inline]
+    #[inline(always)]
     fn sgprs(&self, code: u32, count: u8) -> Decoded<Sgpr> {
         let first = Sgpr(code as u8);
         let is_null = first == Sgpr::NULL;
@@ -237,7 +248,7 @@ impl Decoder<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn vgprs(first: u8, count: u8) -> Decoded<Vgpr> {
     if usize::from(first) + usize::from(count) > Vgpr::COUNT {
         return Err(Fault::Range { file: 'v', first, count });

@@ -1,9 +1,9 @@
 //! The vector ALU encodings and interpolation.
 
-use super::{Decoded, Decoder, FIRST_VGPR, Fault, Word, vgprs};
+use super::{Decoded, Decoder, FIRST_VGPR, Fault, LITERAL, Word, vgprs};
 use crate::Isa;
 use crate::front::amd::isa::{
-    Dpp, Dpp8, DppControl, Encoding, Form, Interp, InterpInst, Modifiers, Operand, Part, Relative,
+    Dpp, Dpp8, DppControl, Encoding, Form, Interp, InterpInst, Kind, Modifiers, Operand, Part, Relative,
     Sdwa, Sgpr, Trait, Type, Unused, Valu, ValuInst, Vgpr,
 };
 
@@ -14,7 +14,7 @@ const SDWA: u32 = 249;
 const DPP: u32 = 250;
 
 const VCC: u32 = Sgpr::VCC.0 as u32;
-const LITERAL: u32 = 255;
+
 
 /// The fields that every form has, with operands still as codes.
 struct Fields {
@@ -26,14 +26,26 @@ struct Fields {
 }
 
 impl Decoder<'_> {
-    #[inline]
-    pub(super) fn valu(&mut self, op: Valu) -> Decoded<ValuInst> {
-        let signature = &self.row.signature;
-        let Fields { dst, sdst, src: codes, modifiers, form } = match self.encoding {
-            Encoding::Vop3 => self.vop3(),
+    #[inline(always)]
+    pub(super) fn valu(&mut self, op: Valu, kind: &mut Kind) -> Decoded<()> {
+        // The common forms each get a copy of `finish`, which keeps their fields in registers.
+        let fields = match self.encoding {
+            Encoding::Vop3 => {
+                let fields = self.vop3();
+                return self.finish(op, fields, kind);
+            }
             Encoding::Vop3p => self.vop3p(op),
-            _ => self.short(op)?,
+            _ if self.is_extended() => self.extended(op)?,
+            _ => return self.finish(op, self.short(op), kind),
         };
+        self.finish(op, fields, kind)
+    }
+
+    /// Turns codes into operands.
+    #[inline(always)]
+    fn finish(&mut self, op: Valu, fields: Fields, kind: &mut Kind) -> Decoded<()> {
+        let signature = &self.row.signature;
+        let Fields { dst, sdst, src: codes, modifiers, form } = fields;
         let dst = match signature.result {
             Type::Void | Type::Mask => Operand::None,
             _ if matches!(op, Valu::ReadLane | Valu::ReadFirstLane) => {
@@ -49,16 +61,7 @@ impl Decoder<'_> {
         };
         // The wave size is not known here, so a mask must have room for 64 lanes.
         let sdst = if has_sdst { Some(self.sgprs(sdst, 2)?) } else { None };
-        let mut src = [Operand::None; 3];
-        let written = signature.written_sources();
-        for i in 0..3 {
-            src[i] = match signature.sources[i] {
-                Type::Void => break,
-                _ if i == written => dst,
-                Type::Mask => self.scalar_source(codes[i], 2)?,
-                ty => self.source(codes[i], ty.dwords())?,
-            };
-        }
+let src = [self.valu_source(0, codes[0], dst)?, self.valu_source(1, codes[1], dst)?, self.valu_source(2, codes[2], dst)?];
         check_lane_operands(op, &src)?;
         let base_length = self.length;
         let literal = self.literal(&src);
@@ -69,7 +72,19 @@ impl Decoder<'_> {
                 _ => return Err(Fault::Illegal("this encoding cannot have a literal")),
             }
         }
-        Ok(ValuInst { op, dst, sdst, src, modifiers, form, literal })
+        *kind = Kind::Valu(ValuInst { op, dst, sdst, src, modifiers, form, literal });
+Ok(())
+    }
+
+    #[inline(always)]
+    fn valu_source(&self, index: usize, code: u32, dst: Operand) -> Decoded<Operand> {
+        let signature = &self.row.signature;
+        match signature.sources[index] {
+            Type::Void => Ok(Operand::None),
+            _ if index == signature.written_sources() => Ok(dst),
+            Type::Mask => self.scalar_source(code, 2),
+            ty => self.source(code, ty.dwords()),
+        }
     }
 
     /// A bit for each source that the instruction has.
@@ -77,9 +92,9 @@ impl Decoder<'_> {
         (1 << self.row.signature.source_count()) - 1
     }
 
-    /// VOP1, VOP2 and VOPC, with any SDWA or DPP word.
-    #[inline]
-    fn short(&mut self, op: Valu) -> Decoded<Fields> {
+    /// VOP1, VOP2 and VOPC.
+    #[inline(always)]
+    fn short(&self, op: Valu) -> Fields {
         let (word, signature) = (self.first, &self.row.signature);
         let (src0, src1) = (word.field(0, 9), word.field(9, 8));
         let src = match op {
@@ -88,20 +103,19 @@ impl Decoder<'_> {
             _ if signature.has(Trait::LiteralLast) => [src0, FIRST_VGPR + src1, LITERAL],
             _ => [src0, FIRST_VGPR + src1, VCC],
         };
-        let modifiers = Modifiers::default();
-        let mut fields =
-            Fields { dst: word.byte(17), sdst: VCC, src, modifiers, form: Form::Short };
-        if signature.sources[1].is_pair() {
-            fields.modifiers = modifiers.with(Modifiers::OP_SEL_HI, 7);
-        }
-        if matches!(src0, DPP8 | DPP8_FETCH_INACTIVE | SDWA | DPP) && signature.source_count() > 0 {
-            self.extend(op, &mut fields)?;
-        }
-        Ok(fields)
+        let op_sel_hi = if signature.sources[1].is_pair() { 7 } else { 0 };
+        let modifiers = Modifiers::default().with(Modifiers::OP_SEL_HI, op_sel_hi);
+        Fields { dst: word.byte(17), sdst: VCC, src, modifiers, form: Form::Short }
     }
 
-    /// Reads the SDWA or DPP word.
-    fn extend(&mut self, op: Valu, fields: &mut Fields) -> Decoded<()> {
+    #[inline(always)]
+    fn is_extended(&self) -> bool {
+        matches!(self.first.field(0, 9), DPP8 | DPP8_FETCH_INACTIVE | SDWA | DPP) && self.source_bits() != 0
+    }
+
+    /// A short encoding with an SDWA or DPP word.
+    fn extended(&mut self, op: Valu) -> Decoded<Fields> {
+        let mut fields = self.short(op);
         let code = fields.src[0];
         if self.isa == Isa::Gcn2 || matches!(code, DPP8 | DPP8_FETCH_INACTIVE) && !self.is_rdna() {
             return Err(Fault::Field("source operand", code));
@@ -114,7 +128,7 @@ impl Decoder<'_> {
         }
         fields.src[0] = FIRST_VGPR + word.field(0, 8);
         fields.form = match code {
-            SDWA => Form::Sdwa(self.sdwa(word, fields)?),
+            SDWA => Form::Sdwa(self.sdwa(word, &mut fields)?),
             DPP => {
                 fields.modifiers = fields
                     .modifiers
@@ -133,7 +147,7 @@ impl Decoder<'_> {
                 fetch_inactive: code == DPP8_FETCH_INACTIVE,
             }),
         };
-        Ok(())
+        Ok(fields)
     }
 
     /// Gathers a modifier's bits for the first two sources.
@@ -203,7 +217,7 @@ impl Decoder<'_> {
     }
 
     /// The fields that VOP3 and VOP3P share.
-    #[inline]
+    #[inline(always)]
     fn long(&mut self, modifiers: Modifiers) -> Fields {
         let word = self.next_word();
         Fields {
@@ -215,7 +229,7 @@ impl Decoder<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn vop3(&mut self) -> Fields {
         let (word, sources) = (self.first, self.source_bits());
         let modifiers = Modifiers::default().with(Modifiers::OMOD, self.second.field(27, 2));
@@ -292,7 +306,7 @@ impl Decoder<'_> {
 }
 
 /// Operations on lanes and on register numbers need each source in the right register file.
-#[inline]
+#[inline(always)]
 fn check_lane_operands(op: Valu, src: &[Operand; 3]) -> Decoded<()> {
     let is_vector = |i: usize| matches!(src[i], Operand::Vector(_));
     let legal = match op {
