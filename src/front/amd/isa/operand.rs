@@ -183,8 +183,8 @@ impl Type {
     /// How many registers it takes. A [`Mask`](Self::Mask) takes one more in wave64.
     pub const fn dwords(self) -> u8 {
         // Sums, because a `match` here becomes a jump table in the decoder's hottest path.
-let is_64_bit = matches!(self, Self::B64 | Self::U64 | Self::I64 | Self::F64);
-!matches!(self, Self::Void) as u8 + is_64_bit as u8 + 3 * matches!(self, Self::B128) as u8
+        let is_64_bit = matches!(self, Self::B64 | Self::U64 | Self::I64 | Self::F64);
+        !matches!(self, Self::Void) as u8 + is_64_bit as u8 + 3 * matches!(self, Self::B128) as u8
     }
 
     /// The type of each half of a pair; any other type is its own element.

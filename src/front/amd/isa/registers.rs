@@ -110,25 +110,30 @@ impl<F: FnMut(Registers, Usage)> Walk<'_, F> {
     }
 
     #[inline(always)]
-fn operand(&mut self, operand: Operand, ty: Type, usage: Usage) {
+    fn operand(&mut self, operand: Operand, ty: Type, usage: Usage) {
         let count = if ty == Type::Mask { self.mask } else { ty.dwords() };
         match operand {
             Operand::Scalar(first) => self.scalars(first, count, usage),
             Operand::Vector(first) => self.vectors(first, count, usage),
             Operand::Special(special) => self.read_special(special),
-_ => {}
-}}
+            _ => {}
+        }
+    }
 
-#[cold]
-fn read_special(&mut self, special: Special) { match special {
-Special::Scc => (self.visit)(Registers::Scc, Usage::Read), Special::VccZero => self.scalars(Sgpr::VCC, self.mask, Usage::Read), Special::ExecZero => self.scalars(Sgpr::EXEC, self.mask, Usage::Read), Special::LdsDirect => self.read_m0(),
+    #[cold]
+    fn read_special(&mut self, special: Special) {
+        match special {
+            Special::Scc => (self.visit)(Registers::Scc, Usage::Read),
+            Special::VccZero => self.scalars(Sgpr::VCC, self.mask, Usage::Read),
+            Special::ExecZero => self.scalars(Sgpr::EXEC, self.mask, Usage::Read),
+            Special::LdsDirect => self.read_m0(),
             _ => {}
         }
     }
 
     /// The operands that the signature lists.
     #[inline(always)]
-fn explicit(&mut self, sources: &[Operand], dst: Operand, partial: bool) {
+    fn explicit(&mut self, sources: &[Operand], dst: Operand, partial: bool) {
         let (signature, relative) = (self.inst.signature(), self.inst.relative());
         if relative.is_some() {
             self.read_m0();

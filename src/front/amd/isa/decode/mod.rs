@@ -33,10 +33,11 @@ pub fn decode_into(isa: Isa, words: &[u32], inst: &mut Instruction) -> Result<()
     };
     let mut decoder = Decoder { isa, encoding, row, words, first, second, length: 1 };
     let outcome = decoder.kind(&mut inst.kind);
-(inst.row, inst.words, inst.isa) = (index, decoder.length, isa);
+    (inst.row, inst.words, inst.isa) = (index, decoder.length, isa);
     // Missing words read as zero, so any other fault may be only a symptom of this one.
     let whole = usize::from(decoder.length) <= words.len();
-    match outcome { Ok(()) if whole => Ok(()),
+    match outcome {
+        Ok(()) if whole => Ok(()),
         Err(fault) if whole => Err(invalid(fault).in_instruction(row.mnemonic)),
         _ => Err(invalid(Fault::Truncated).in_instruction(row.mnemonic)),
     }
@@ -175,7 +176,8 @@ struct Decoder<'a> {
 
 impl Decoder<'_> {
     #[inline(always)]
-    fn kind(&mut self, kind: &mut Kind) -> Decoded<()> { match self.row.op {
+    fn kind(&mut self, kind: &mut Kind) -> Decoded<()> {
+        match self.row.op {
             Op::Salu(op) => *kind = Kind::Salu(self.salu(op)?),
             Op::Control(op) => *kind = Kind::Control(self.scalar(op)?),
             Op::Valu(op) => self.valu(op, kind)?,
@@ -187,7 +189,7 @@ impl Decoder<'_> {
             Op::Image(op) => *kind = Kind::Image(self.image(op)?),
             Op::Export => *kind = Kind::Export(self.export()?),
         }
-Ok(())
+        Ok(())
     }
 
     fn is_rdna(&self) -> bool {

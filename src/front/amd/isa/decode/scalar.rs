@@ -15,7 +15,8 @@ impl Decoder<'_> {
             1 => ([Operand::Literal, inst.src[1]], signature.sources[0]),
             _ => ([inst.src[0], Operand::Literal], signature.sources[1]),
         };
-        let literal = if ty == Type::U32 { inst.immediate.into() } else { inst.immediate as i16 as u32 };
+        let literal =
+            if ty == Type::U32 { inst.immediate.into() } else { inst.immediate as i16 as u32 };
         Ok(ScalarInst { src, literal, ..inst })
     }
 

@@ -3,8 +3,8 @@
 use super::{Decoded, Decoder, FIRST_VGPR, Fault, LITERAL, Word, vgprs};
 use crate::Isa;
 use crate::front::amd::isa::{
-    Dpp, Dpp8, DppControl, Encoding, Form, Interp, InterpInst, Kind, Modifiers, Operand, Part, Relative,
-    Sdwa, Sgpr, Trait, Type, Unused, Valu, ValuInst, Vgpr,
+    Dpp, Dpp8, DppControl, Encoding, Form, Interp, InterpInst, Kind, Modifiers, Operand, Part,
+    Relative, Sdwa, Sgpr, Trait, Type, Unused, Valu, ValuInst, Vgpr,
 };
 
 // Codes of the first source that announce a second word.
@@ -14,7 +14,6 @@ const SDWA: u32 = 249;
 const DPP: u32 = 250;
 
 const VCC: u32 = Sgpr::VCC.0 as u32;
-
 
 /// The fields that every form has, with operands still as codes.
 struct Fields {
@@ -61,7 +60,11 @@ impl Decoder<'_> {
         };
         // The wave size is not known here, so a mask must have room for 64 lanes.
         let sdst = if has_sdst { Some(self.sgprs(sdst, 2)?) } else { None };
-let src = [self.valu_source(0, codes[0], dst)?, self.valu_source(1, codes[1], dst)?, self.valu_source(2, codes[2], dst)?];
+        let src = [
+            self.valu_source(0, codes[0], dst)?,
+            self.valu_source(1, codes[1], dst)?,
+            self.valu_source(2, codes[2], dst)?,
+        ];
         check_lane_operands(op, &src)?;
         let base_length = self.length;
         let literal = self.literal(&src);
@@ -73,7 +76,7 @@ let src = [self.valu_source(0, codes[0], dst)?, self.valu_source(1, codes[1], ds
             }
         }
         *kind = Kind::Valu(ValuInst { op, dst, sdst, src, modifiers, form, literal });
-Ok(())
+        Ok(())
     }
 
     #[inline(always)]
@@ -110,7 +113,8 @@ Ok(())
 
     #[inline(always)]
     fn is_extended(&self) -> bool {
-        matches!(self.first.field(0, 9), DPP8 | DPP8_FETCH_INACTIVE | SDWA | DPP) && self.source_bits() != 0
+        matches!(self.first.field(0, 9), DPP8 | DPP8_FETCH_INACTIVE | SDWA | DPP)
+            && self.source_bits() != 0
     }
 
     /// A short encoding with an SDWA or DPP word.
