@@ -3,6 +3,7 @@
 mod descriptor;
 mod error;
 mod front;
+mod ir;
 mod program;
 #[cfg(feature = "cli")]
 mod request;

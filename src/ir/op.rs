@@ -1,0 +1,288 @@
+//! The opcode table. Its documentation is the IR's specification.
+
+/// How an operation relates to the rest of the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// A constant, or any value at all.
+    Constant,
+    /// A function of its operands, which [`evaluate`](super::evaluate) computes.
+    Pure,
+    /// Like `Pure`, and its first two operands can be swapped.
+    Commutative,
+    /// Gathers or takes apart a vector or a tuple.
+    Aggregate,
+    /// A function of its operands and of something that is fixed for the wave.
+    WaveInput,
+    /// A function of its operands and of something that is fixed for the lane.
+    LaneInput,
+    /// Combines the lanes of a wave into one value for all of them.
+    Reduction,
+    /// Moves values between the lanes of a wave.
+    Exchange,
+    /// Reads something that may change. It can be removed, but not moved or shared.
+    Read,
+    /// Must happen, in order.
+    Effect,
+    /// A marker, or a value that passes through one.
+    Control,
+}
+
+/// Whether a back end can be handed an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// It is lowered first.
+    Guest,
+    Host,
+}
+
+/// What may stand as an operand or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Void,
+    Bool,
+    B32,
+    B64,
+    Tuple,
+    /// 32 or 64 bits; all `N` of an instruction are the same.
+    N,
+    /// `Bool`, 32 or 64 bits; all `T` of an instruction are the same.
+    T,
+    /// Any type. For a result, the builder is told which.
+    Free,
+    /// Any number of operands, of any types.
+    Rest,
+}
+
+struct Row {
+    name: &'static str,
+    class: Class,
+    level: Level,
+    operands: &'static [Slot],
+    result: Slot,
+}
+
+macro_rules! opcodes {
+    ($($(#[$doc:meta])* $op:ident $name:literal $level:ident $class:ident ($($operand:ident),*) -> $result:ident;)*) => {
+        /// An operation. A first operand called `active` switches it off; it then gives zeros.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op {
+            $($(#[$doc])* $op,)*
+        }
+
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$op),*];
+        }
+
+        static ROWS: [Row; Op::ALL.len()] = [$(Row {
+            name: $name,
+            class: Class::$class,
+            level: Level::$level,
+            operands: &[$(Slot::$operand),*],
+            result: Slot::$result,
+        }),*];
+    };
+}
+
+opcodes! {
+    /// The marker of the outermost region.
+    Entry         "entry"          Host  Control     () -> Void;
+    If            "if"             Host  Control     (Bool) -> Void;
+    /// `(if)`
+    Else          "else"           Host  Control     (Void) -> Void;
+    /// `(else)`
+    EndIf         "endif"          Host  Control     (Void) -> Void;
+    /// `(then value, else value, endif)`. Only other merges and constants stand between it and
+    /// the `endif`.
+    Merge         "merge"          Host  Control     (T, T, Void) -> T;
+    /// `(exec)`: the lanes that are switched on at entry, which only analyses look at.
+    Loop          "loop"           Host  Control     (Bool) -> Void;
+    /// `(first, next)`, right after `loop`. The immediate is 1 for the one that carries EXEC.
+    Param         "param"          Host  Control     (T, T) -> T;
+    /// `(again, loop)`
+    Repeat        "repeat"         Host  Control     (Bool, Void) -> Void;
+    /// `(value, repeat)`: what the value was in the last iteration.
+    Exit          "exit"           Host  Control     (T, Void) -> T;
+
+    /// The immediate.
+    Const         "const"          Host  Constant    () -> Free;
+    /// A value that no execution looks at.
+    Undef         "undef"          Host  Constant    () -> Free;
+
+    /// Two to four words.
+    Vector        "vector"         Host  Aggregate   (Rest) -> Free;
+    /// The word of a vector that the immediate counts.
+    Extract       "extract"        Host  Aggregate   (Free) -> B32;
+    /// Up to three operands, or three and a tuple with the rest.
+    Tuple         "tuple"          Host  Aggregate   (Rest) -> Tuple;
+
+    Select        "select"         Host  Pure        (Bool, T, T) -> T;
+    And           "and"            Host  Commutative (T, T) -> T;
+    Or            "or"             Host  Commutative (T, T) -> T;
+    Xor           "xor"            Host  Commutative (T, T) -> T;
+    Not           "not"            Host  Pure        (T) -> T;
+
+    IAdd          "iadd"           Host  Commutative (N, N) -> N;
+    ISub          "isub"           Host  Pure        (N, N) -> N;
+    IMul          "imul"           Host  Commutative (N, N) -> N;
+    UMulHigh      "umul_high"      Host  Commutative (B32, B32) -> B32;
+    SMulHigh      "smul_high"      Host  Commutative (B32, B32) -> B32;
+    /// The divisor must not be zero.
+    UDiv          "udiv"           Host  Pure        (B32, B32) -> B32;
+    /// The divisor must not be zero.
+    URem          "urem"           Host  Pure        (B32, B32) -> B32;
+    UMin          "umin"           Host  Commutative (N, N) -> N;
+    UMax          "umax"           Host  Commutative (N, N) -> N;
+    SMin          "smin"           Host  Commutative (N, N) -> N;
+    SMax          "smax"           Host  Commutative (N, N) -> N;
+    /// All three shifts take their count modulo the width.
+    Shl           "shl"            Host  Pure        (N, B32) -> N;
+    UShr          "ushr"           Host  Pure        (N, B32) -> N;
+    SShr          "sshr"           Host  Pure        (N, B32) -> N;
+    /// `(value, offset, count)`, where `offset + count` is at most 32.
+    UField        "ufield"         Host  Pure        (B32, B32, B32) -> B32;
+    /// Like `ufield`, with the sign extended.
+    SField        "sfield"         Host  Pure        (B32, B32, B32) -> B32;
+    /// `(base, value, offset, count)`, where `offset + count` is at most 32.
+    InsertField   "insert_field"   Host  Pure        (B32, B32, B32, B32) -> B32;
+    BitCount      "bit_count"      Host  Pure        (B32) -> B32;
+    BitReverse    "bit_reverse"    Host  Pure        (B32) -> B32;
+    /// The index of the lowest set bit, or -1.
+    LowestBit     "lowest_bit"     Host  Pure        (B32) -> B32;
+    /// The index of the highest set bit, or -1.
+    HighestBit    "highest_bit"    Host  Pure        (B32) -> B32;
+    IEq           "ieq"            Host  Commutative (N, N) -> Bool;
+    ULt           "ult"            Host  Pure        (N, N) -> Bool;
+    SLt           "slt"            Host  Pure        (N, N) -> Bool;
+    /// `(low, high)`
+    Join          "join"           Host  Pure        (B32, B32) -> B64;
+    Low           "low"            Host  Pure        (B64) -> B32;
+    High          "high"           Host  Pure        (B64) -> B32;
+
+    /// Float arithmetic rounds to nearest even, is never contracted, and keeps infinities and
+    /// signed zeros. Which NaN it gives is open.
+    FAdd          "fadd"           Host  Commutative (N, N) -> N;
+    FSub          "fsub"           Host  Pure        (N, N) -> N;
+    FMul          "fmul"           Host  Commutative (N, N) -> N;
+    /// Rounds once.
+    Fma           "fma"            Host  Commutative (N, N, N) -> N;
+    /// As exact as the host makes it, like the six below.
+    FDiv          "fdiv"           Host  Pure        (N, N) -> N;
+    Sqrt          "sqrt"           Host  Pure        (N) -> N;
+    InverseSqrt   "inverse_sqrt"   Host  Pure        (N) -> N;
+    Exp2          "exp2"           Host  Pure        (B32) -> B32;
+    Log2          "log2"           Host  Pure        (B32) -> B32;
+    /// Of radians.
+    Sin           "sin"            Host  Pure        (B32) -> B32;
+    Cos           "cos"            Host  Pure        (B32) -> B32;
+    /// A host may treat this and `fabs` as arithmetic, so raw bits must not go through them.
+    FNeg          "fneg"           Host  Pure        (N) -> N;
+    FAbs          "fabs"           Host  Pure        (N) -> N;
+    /// If one operand is NaN, the other. Of two zeros, either.
+    FMin          "fmin"           Host  Commutative (N, N) -> N;
+    FMax          "fmax"           Host  Commutative (N, N) -> N;
+    Floor         "floor"          Host  Pure        (N) -> N;
+    Ceil          "ceil"           Host  Pure        (N) -> N;
+    Trunc         "trunc"          Host  Pure        (N) -> N;
+    RoundEven     "round_even"     Host  Pure        (N) -> N;
+    /// False if an operand is NaN, like the three below.
+    FEq           "feq"            Host  Commutative (N, N) -> Bool;
+    FLt           "flt"            Host  Pure        (N, N) -> Bool;
+    FLe           "fle"            Host  Pure        (N, N) -> Bool;
+    FLessOrMore   "fless_or_more"  Host  Commutative (N, N) -> Bool;
+    IsNan         "is_nan"         Host  Pure        (N) -> Bool;
+    UToF32        "u_to_f32"       Host  Pure        (B32) -> B32;
+    SToF32        "s_to_f32"       Host  Pure        (B32) -> B32;
+    UToF64        "u_to_f64"       Host  Pure        (B32) -> B64;
+    SToF64        "s_to_f64"       Host  Pure        (B32) -> B64;
+    /// Rounds toward zero. The result is open if it does not fit, as in `f_to_s`.
+    FToU          "f_to_u"         Host  Pure        (N) -> B32;
+    FToS          "f_to_s"         Host  Pure        (N) -> B32;
+    F32ToF64      "f32_to_f64"     Host  Pure        (B32) -> B64;
+    F64ToF32      "f64_to_f32"     Host  Pure        (B64) -> B32;
+
+    /// The user SGPR that the immediate counts, from the first.
+    UserData      "user_data"      Guest WaveInput   () -> B32;
+    /// Along the axis in the immediate, like `group_count` and `thread_id`.
+    GroupId       "group_id"       Host  WaveInput   () -> B32;
+    GroupCount    "group_count"    Host  WaveInput   () -> B32;
+    ThreadId      "thread_id"      Host  LaneInput   () -> B32;
+    /// The thread id as one number, with x varying fastest.
+    ThreadIndex   "thread_index"   Host  LaneInput   () -> B32;
+    /// The number of the wave within its group.
+    WaveIndex     "wave_index"     Host  WaveInput   () -> B32;
+    LaneId        "lane_id"        Host  LaneInput   () -> B32;
+    /// Whether the lane holds a thread. In the last wave of a group, some may not.
+    Launched      "launched"       Guest LaneInput   () -> Bool;
+    /// `(low, high)`: this lane's bit of a mask.
+    LaneBit       "lane_bit"       Guest LaneInput   (B32, B32) -> Bool;
+
+    /// Whether the operand is true in any lane.
+    Any           "any"            Host  Reduction   (Bool) -> Bool;
+    /// A bit per lane, for the 32 lanes that the immediate counts.
+    Ballot        "ballot"         Host  Reduction   (Bool) -> B32;
+    /// `(value, lane)`: the lane is uniform and exists.
+    ReadLane      "read_lane"      Host  Reduction   (B32, B32) -> B32;
+    /// `(value, exec)`: the value in the first lane where `exec` is true, or else in lane 0.
+    ReadFirstLane "read_first"     Guest Reduction   (B32, Bool) -> B32;
+    /// `(value, lane)`: each lane names one that exists.
+    Shuffle       "shuffle"        Host  Exchange    (B32, B32) -> B32;
+
+    /// `(active, index)`. The immediate of the memory operations is an [`Access`](super::Access).
+    /// The index counts words, and all of an active access is in bounds.
+    Load          "load"           Host  Read        (Bool, N) -> Free;
+    /// `(active, index, value)`
+    Store         "store"          Host  Effect      (Bool, N, Free) -> Void;
+    /// `(active, index, value, expected)`, where only a compare and swap has the last. It gives
+    /// what the memory held.
+    Atomic        "atomic"         Host  Effect      (Bool, N, Rest) -> Free;
+    /// Waits for the workgroup, and orders its accesses to all memory.
+    Barrier       "barrier"        Host  Effect      () -> Void;
+    /// The same for the wave alone.
+    WaveBarrier   "wave_barrier"   Host  Effect      () -> Void;
+    /// Orders this lane's accesses to buffers, as the whole device sees them.
+    Fence         "fence"          Host  Effect      () -> Void;
+}
+
+impl Op {
+    #[inline]
+    fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    #[inline]
+    pub fn class(self) -> Class {
+        self.row().class
+    }
+
+    pub fn level(self) -> Level {
+        self.row().level
+    }
+
+    pub fn operands(self) -> &'static [Slot] {
+        self.row().operands
+    }
+
+    pub fn result(self) -> Slot {
+        self.row().result
+    }
+
+    /// Whether [`evaluate`](super::evaluate) computes it.
+    pub fn is_pure(self) -> bool {
+        matches!(self.class(), Class::Pure | Class::Commutative)
+    }
+
+    /// Whether it touches memory, and its first operand says in which lanes.
+    pub fn is_predicated(self) -> bool {
+        matches!(self.class(), Class::Read | Class::Effect)
+            && self.operands().first() == Some(&Slot::Bool)
+    }
+
+    /// Whether it is a marker that starts a region.
+    pub fn opens_region(self) -> bool {
+        matches!(self, Self::If | Self::Else | Self::Loop)
+    }
+}
