@@ -2,11 +2,20 @@
 
 mod descriptor;
 mod error;
+#[cfg(feature = "cli")]
+mod exec;
 mod front;
 mod ir;
+mod module;
+mod note;
+mod options;
+mod passes;
+mod pipeline;
 mod program;
 #[cfg(feature = "cli")]
 mod request;
+mod shader;
+mod target;
 
 pub use descriptor::{
     AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,
@@ -14,4 +23,9 @@ pub use descriptor::{
     VulkanFormat,
 };
 pub use error::{Error, ErrorKind, Phase};
+pub use module::{Location, Module};
+pub use note::{Note, NoteKind};
+pub use options::{Options, Strategy};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
+pub use shader::{Shader, lift};
+pub use target::Target;

@@ -50,7 +50,8 @@ impl Function {
             Op::ISub => aligned((operand(0) | operand(1)).trailing_zeros()),
             Op::IMul => {
                 let (a, b) = (operand(0), operand(1));
-                up_to(u64::from(a) * u64::from(b)) & aligned(a.trailing_zeros() + b.trailing_zeros())
+                up_to(u64::from(a) * u64::from(b))
+                    & aligned(a.trailing_zeros() + b.trailing_zeros())
             }
             _ => u32::MAX,
         }

@@ -255,7 +255,8 @@ impl State {
         let mut uniform = true;
         let mut constants = 0;
         for (at, (arg, &operand)) in args.iter_mut().zip(operands).enumerate() {
-            *arg = if self.func[operand].ty == Type::Bool { self.resolve(operand) } else { operand };
+            *arg =
+                if self.func[operand].ty == Type::Bool { self.resolve(operand) } else { operand };
             let inst = &self.func[*arg];
             uniform &= inst.uniform;
             constants |= u32::from(inst.op == Op::Const) << at;
@@ -304,10 +305,12 @@ impl State {
         let [a, b, c, d] = inst.args.map(|arg| u64::from(arg.as_u32()));
         let key = (a ^ b << 14 ^ c << 28 ^ d << 36 ^ (inst.op as u64) << 48)
             .wrapping_add(inst.imm.wrapping_mul(0x2545_f491));
-        let slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize & (self.recent.len() - 1);
+        let slot =
+            (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize & (self.recent.len() - 1);
         let candidate = self.recent[slot];
         let other = &self.func[candidate];
-        let same = other.args == inst.args && (other.op, other.ty, other.imm) == (inst.op, inst.ty, inst.imm);
+        let same = other.args == inst.args
+            && (other.op, other.ty, other.imm) == (inst.op, inst.ty, inst.imm);
         if same && self.is_visible(candidate) {
             return self.resolve(candidate);
         }

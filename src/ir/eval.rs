@@ -60,8 +60,10 @@ pub fn evaluate(op: Op, ty: Type, args: [u64; 4], denormals: Denormals) -> u64 {
 
 /// Works in `f64`, where rounding a second time to `f32` is harmless for all but `fma`.
 fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u64 {
-    let single = |x: f32| if x.is_subnormal() && !denormals.keep_f32 { 0f32.copysign(x) } else { x };
-    let double = |x: f64| if x.is_subnormal() && !denormals.keep_f64 { 0f64.copysign(x) } else { x };
+    let single =
+        |x: f32| if x.is_subnormal() && !denormals.keep_f32 { 0f32.copysign(x) } else { x };
+    let double =
+        |x: f64| if x.is_subnormal() && !denormals.keep_f64 { 0f64.copysign(x) } else { x };
     let to_f32 = |x: f64| u64::from(single(x as f32).to_bits());
     let to_f64 = |x: f64| double(x).to_bits();
     let [a, b, c, _] = args.map(|bits| {

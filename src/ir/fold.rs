@@ -95,10 +95,12 @@ impl State {
                 _ => self.split_constant(op, a).map(|(x, j)| self.with_constant(op, x, j & k)),
             },
             (Op::UMin, _) if narrow => (u64::from(self.func.possible_bits(a)) <= k).then_some(a),
-            (Op::IAdd, _) => {
-                self.split_constant(op, a).map(|(x, j)| self.with_constant(op, x, j.wrapping_add(k)))
+            (Op::IAdd, _) => self
+                .split_constant(op, a)
+                .map(|(x, j)| self.with_constant(op, x, j.wrapping_add(k))),
+            (Op::UDiv, _) if k.is_power_of_two() => {
+                Some(self.with_constant(Op::UShr, a, k.ilog2().into()))
             }
-            (Op::UDiv, _) if k.is_power_of_two() => Some(self.with_constant(Op::UShr, a, k.ilog2().into())),
             (Op::URem, _) if k.is_power_of_two() => Some(self.with_constant(Op::And, a, k - 1)),
             (Op::UShr, ..32) if narrow => {
                 let (x, j) = self.split_constant(Op::Shl, a)?;
@@ -113,7 +115,10 @@ impl State {
         if let Some([condition, x, y, _]) = self.func.defined_by(Op::Select, a)
             && let (Some(x), Some(y)) = (self.func.constant(x), self.func.constant(y))
         {
-            return Some(self.op(Op::Select, &[condition, Value::from_bool(holds(x)), Value::from_bool(holds(y))]));
+            return Some(self.op(
+                Op::Select,
+                &[condition, Value::from_bool(holds(x)), Value::from_bool(holds(y))],
+            ));
         }
         if op == Op::ULt && k == 0 {
             return Some(Value::FALSE);
@@ -131,7 +136,12 @@ impl State {
     }
 
     /// Whether `b` is `b_truth` wherever `a` is `a_truth`, as far as their shapes show.
-    fn implies(&self, (a, a_truth): (Value, bool), (b, b_truth): (Value, bool), depth: u32) -> bool {
+    fn implies(
+        &self,
+        (a, a_truth): (Value, bool),
+        (b, b_truth): (Value, bool),
+        depth: u32,
+    ) -> bool {
         if a == b {
             return a_truth == b_truth;
         }
@@ -142,7 +152,11 @@ impl State {
         let (newer, truth) = if a > b { (a, a_truth) } else { (b, b_truth) };
         let Inst { op, args: [x, y, ..], .. } = self.func[newer];
         let step = |part: (Value, bool), depth| {
-            if a > b { self.implies(part, (b, b_truth), depth) } else { self.implies((a, a_truth), part, depth) }
+            if a > b {
+                self.implies(part, (b, b_truth), depth)
+            } else {
+                self.implies((a, a_truth), part, depth)
+            }
         };
         match op {
             Op::Not => step((x, !truth), depth),
@@ -160,7 +174,9 @@ impl State {
         if mask == condition {
             return Some(truth);
         }
-        [true, false].into_iter().find(|&guess| self.implies((mask, truth), (condition, guess), LOGIC_DEPTH))
+        [true, false]
+            .into_iter()
+            .find(|&guess| self.implies((mask, truth), (condition, guess), LOGIC_DEPTH))
     }
 
     /// Skips the selects that `mask` being `truth` decides.
@@ -178,7 +194,8 @@ impl State {
 
     fn fold_select(&mut self, inst: &Inst) -> Option<Value> {
         let [condition, a, b, _] = inst.args;
-        if condition == Value::TRUE || a == b || self.func[b].op == Op::Undef && self.is_visible(a) {
+        if condition == Value::TRUE || a == b || self.func[b].op == Op::Undef && self.is_visible(a)
+        {
             return Some(a);
         }
         if condition == Value::FALSE {
@@ -194,9 +211,6 @@ impl State {
                 }
                 _ => None,
             };
-        }
-        if let Some([inverse, ..]) = self.func.defined_by(Op::Not, condition) {
-            return Some(self.op(Op::Select, &[inverse, b, a]));
         }
         // What a region keeps of an outer value must stay that value, or the lane analysis could
         // not see that lanes which skip the region miss nothing.
@@ -233,7 +247,8 @@ impl State {
         }
         // (whole & !a) | a is whole, where whole contains a: the end of an `else`.
         let [x, y, ..] = self.func.defined_by(Op::And, b).filter(|_| op == Op::Or)?;
-        let rejoins = self.func.defined_by(Op::Not, y)?[0] == a && self.implies((a, true), (x, true), LOGIC_DEPTH);
+        let rejoins = self.func.defined_by(Op::Not, y)?[0] == a
+            && self.implies((a, true), (x, true), LOGIC_DEPTH);
         rejoins.then(|| self.resolve(x))
     }
 

@@ -205,7 +205,9 @@ impl Function {
 
     /// The `param`s of a loop, which follow its marker.
     pub fn params(&self, header: Value) -> impl Iterator<Item = Value> + '_ {
-        (header.0 + 1..self.len() as u32).map(Value).take_while(|&value| self[value].op == Op::Param)
+        (header.0 + 1..self.len() as u32)
+            .map(Value)
+            .take_while(|&value| self[value].op == Op::Param)
     }
 
     /// The values that [`Builder::tuple`] was given.

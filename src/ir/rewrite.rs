@@ -23,7 +23,11 @@ pub trait Lowering {
 }
 
 /// Appends a lowered copy of `source`. An `if` whose condition becomes constant leaves one arm.
-pub fn rewrite<L: Lowering>(source: &Function, b: &Builder, lowering: &mut L) -> Result<(), L::Error> {
+pub fn rewrite<L: Lowering>(
+    source: &Function,
+    b: &Builder,
+    lowering: &mut L,
+) -> Result<(), L::Error> {
     let mut copies = Copies { source, b, values: vec![Value::ENTRY; source.len()] };
     let mut at = Value::FIRST_FREE.index();
     while at < source.len() {
@@ -108,7 +112,7 @@ impl Copies<'_> {
                 for param in source.params(value) {
                     self.of(source[param].args[0]);
                 }
-                b.begin_loop(b.resolve(self.of(x)));
+                b.begin_loop(Value::TRUE);
                 Value::TRUE
             }
             Op::Param if y == value || y == x || lowering.is_invariant(value) => self.of(x),

@@ -106,7 +106,13 @@ impl Builder {
     }
 
     /// `data` is the operand, followed by the expected value in a compare and swap.
-    pub fn atomic<T: Int>(&self, access: Access, active: Bool, index: Val<T>, data: &[Value]) -> Value {
+    pub fn atomic<T: Int>(
+        &self,
+        access: Access,
+        active: Bool,
+        index: Val<T>,
+        data: &[Value],
+    ) -> Value {
         let args = [active.value, index.value, data[0], data[data.len() - 1]];
         self.emit(Op::Atomic, self.inst(data[0]).ty, &args[..2 + data.len()], access.to_immediate())
     }
@@ -137,7 +143,12 @@ impl<'b, T: Scalar> Val<'b, T> {
     }
 
     #[inline]
-    pub fn ternary<U: Scalar, V>(self, op: Op, b: impl IntoVal<V>, c: impl IntoVal<V>) -> Val<'b, U> {
+    pub fn ternary<U: Scalar, V>(
+        self,
+        op: Op,
+        b: impl IntoVal<V>,
+        c: impl IntoVal<V>,
+    ) -> Val<'b, U> {
         let args = [self.value, b.into_value(self.builder), c.into_value(self.builder)];
         self.builder.val(self.builder.op(op, &args))
     }
@@ -149,7 +160,13 @@ impl<'b, T: Scalar> Val<'b, T> {
     }
 
     const fn pick(unsigned: Op, signed: Op, float: Op) -> Op {
-        if T::IS_FLOAT { float } else if T::IS_SIGNED { signed } else { unsigned }
+        if T::IS_FLOAT {
+            float
+        } else if T::IS_SIGNED {
+            signed
+        } else {
+            unsigned
+        }
     }
 
     /// Like Rust's comparisons, all but `ne` are false if a float is NaN.
@@ -228,7 +245,11 @@ impl<T: Float> ops::Neg for Val<'_, T> {
 
 impl<'b> Bool<'b> {
     #[inline]
-    pub fn select<T: Scalar>(self, then: impl IntoVal<T>, otherwise: impl IntoVal<T>) -> Val<'b, T> {
+    pub fn select<T: Scalar>(
+        self,
+        then: impl IntoVal<T>,
+        otherwise: impl IntoVal<T>,
+    ) -> Val<'b, T> {
         self.ternary(Op::Select, then, otherwise)
     }
 
@@ -255,7 +276,12 @@ impl<'b> U32<'b> {
     }
 
     /// Replaces `count` bits from `offset` on by the low bits of `bits`.
-    pub fn with_field(self, bits: Self, offset: impl IntoVal<u32>, count: impl IntoVal<u32>) -> Self {
+    pub fn with_field(
+        self,
+        bits: Self,
+        offset: impl IntoVal<u32>,
+        count: impl IntoVal<u32>,
+    ) -> Self {
         let args = [self.value, bits.value, self.like(offset).value, self.like(count).value];
         self.builder.val(self.builder.op(Op::InsertField, &args))
     }

@@ -1,0 +1,147 @@
+//! Reads and writes guest registers. EXEC is applied here, and nowhere else.
+
+use super::Lifter;
+use super::variables::{ABSENT, Variable};
+use crate::WaveSize;
+use crate::front::amd::isa::{Sgpr, Vgpr};
+use crate::ir::{Bool, Op, Type, U32, Value};
+
+impl<'b> Lifter<'b> {
+    pub(super) fn is_wave64(&self) -> bool {
+        self.program.wave_size == WaveSize::Wave64
+    }
+
+    pub(super) fn lane_id(&self) -> U32<'b> {
+        self.b.input(Op::LaneId, 0)
+    }
+
+    /// A scalar register as a number. `NULL` is zero.
+    #[inline]
+    pub(super) fn sgpr(&self, register: Sgpr) -> U32<'b> {
+        match self.variables.get(Variable::number(register)) {
+            ABSENT => self.number_from_bit(register),
+            number => self.b.val(number),
+        }
+    }
+
+    fn number_from_bit(&self, register: Sgpr) -> U32<'b> {
+        match self.variables.get(Variable::bit(register)) {
+            // Only an instruction whose result is dead reads a dead register.
+            ABSENT => self.b.val(self.b.undef(Type::B32)),
+            Value::TRUE => self.b.lit(u32::MAX),
+            bit => {
+                self.b.val::<bool>(bit).ballot(u32::from(register.0 & 1 == 1 && self.is_wave64()))
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_sgpr(&mut self, register: Sgpr, number: U32) {
+        self.set_forms(register, number.value, ABSENT);
+    }
+
+    /// Writes both variables of a scalar register. One at most is [`ABSENT`].
+    #[inline]
+    pub(super) fn set_forms(&mut self, register: Sgpr, number: Value, bit: Value) {
+        if register != Sgpr::NULL {
+            self.variables.set(Variable::number(register), number);
+            self.variables.set(Variable::bit(register), bit);
+        }
+    }
+
+    /// This lane's bit of the mask that starts at `register`.
+    #[inline]
+    pub(super) fn mask(&self, register: Sgpr) -> Bool<'b> {
+        let high = register.dword(self.is_wave64().into());
+        let bits = [register, high].map(|half| self.variables.get(Variable::bit(half)));
+        if bits[0] == bits[1] && bits[0] != ABSENT && (register == high || register.0 & 1 == 0) {
+            return self.b.val(bits[0]);
+        }
+        if bits == [ABSENT; 2] || register.0 & 1 == 1 {
+            return self.lane_bit(self.sgpr(register), self.sgpr(high));
+        }
+        self.lane_id().lt(32).select(self.half_mask(register), self.half_mask(high))
+    }
+
+    /// This lane's bit of one register, for the lanes of the half of a mask that it would be.
+    pub(super) fn half_mask(&self, register: Sgpr) -> Bool<'b> {
+        match self.variables.get(Variable::bit(register)) {
+            ABSENT => self.lane_bit(self.sgpr(register), self.sgpr(register)),
+            bit => self.b.val(bit),
+        }
+    }
+
+    /// This lane's bit of a mask in two words. Wave32 ignores `high`.
+    pub(super) fn lane_bit(&self, low: U32<'b>, high: U32<'b>) -> Bool<'b> {
+        low.binary(Op::LaneBit, if self.is_wave64() { high } else { low })
+    }
+
+    /// Writes a bit for every lane, whatever EXEC is.
+    #[inline]
+    pub(super) fn set_mask(&mut self, register: Sgpr, bit: Bool) {
+        if !self.is_wave64() {
+            self.set_forms(register, ABSENT, bit.value);
+        } else if register.0 & 1 == 0 {
+            self.set_forms(register, ABSENT, bit.value);
+            self.set_forms(register.dword(1), ABSENT, bit.value);
+        } else {
+            self.set_sgpr(register, bit.ballot(0));
+            self.set_sgpr(register.dword(1), bit.ballot(1));
+        }
+    }
+
+    #[inline]
+    pub(super) fn exec(&self) -> Bool<'b> {
+        self.mask(Sgpr::EXEC)
+    }
+
+    pub(super) fn scc(&self) -> Bool<'b> {
+        match self.variables.get(Variable::SCC) {
+            ABSENT => self.b.lit(false),
+            scc => self.b.val(scc),
+        }
+    }
+
+    /// Sets SCC. Most are never read, so `scc` is only called if this one may be.
+    #[inline]
+    pub(super) fn set_scc(&mut self, scc: impl FnOnce() -> Bool<'b>) {
+        let scc = if self.needed.scc { scc().value } else { ABSENT };
+        self.variables.set(Variable::SCC, scc);
+    }
+
+    /// Sets the carry mask of a vector instruction, if it may be read. Lanes outside EXEC get 0.
+    #[inline]
+    pub(super) fn set_carry(&mut self, register: Sgpr, carry: impl FnOnce() -> Bool<'b>) {
+        if self.needed.scalar_result {
+            self.set_mask(register, self.exec() & carry());
+        }
+    }
+
+    /// A vector register, as the lanes of EXEC see it. In other lanes the result is open.
+    #[inline]
+    pub(super) fn vgpr(&self, register: Vgpr) -> U32<'b> {
+        self.b.val(self.b.under(self.exec().value, self.variables.get(Variable::vector(register))))
+    }
+
+    /// A vector register in every lane, for an instruction that can look outside EXEC.
+    pub(super) fn whole_vgpr(&self, register: Vgpr) -> U32<'b> {
+        self.b.val(self.variables.get(Variable::vector(register)))
+    }
+
+    /// Writes the lanes of EXEC.
+    #[inline]
+    pub(super) fn set_vgpr(&mut self, register: Vgpr, value: U32<'b>) {
+        self.set_vgpr_where(self.exec(), register, value);
+    }
+
+    /// Writes the lanes of `mask`, whatever EXEC is.
+    #[inline]
+    pub(super) fn set_vgpr_where(&mut self, mask: Bool<'b>, register: Vgpr, value: U32<'b>) {
+        let value = if mask.value == Value::TRUE {
+            value
+        } else {
+            mask.select(value, self.whole_vgpr(register))
+        };
+        self.variables.set(Variable::vector(register), value.value);
+    }
+}

@@ -1,0 +1,38 @@
+//! What a lifted shader remembers of its machine code.
+
+use super::isa::Row;
+use crate::{Error, Isa, Location, Stage};
+
+/// Words outside the program that lifting relied on: a callee, or a jump table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub address: u64,
+    pub words: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub isa: Isa,
+    pub stage: Stage,
+    pub hash: u64,
+    pub instruction_count: usize,
+    pub guards: Vec<Guard>,
+    /// The offset and the opcode of each instruction that was lifted.
+    pub(super) instructions: Vec<(u32, &'static Row)>,
+}
+
+impl Source {
+    pub fn location(&self, offset: u32) -> Location {
+        let found = self.instructions.iter().find(|&&(at, _)| at == offset);
+        Location { offset, mnemonic: found.map_or("entry", |(_, row)| row.mnemonic) }
+    }
+
+    /// Adds the shader, and the name of the instruction at the error's offset.
+    pub fn locate(&self, error: Error) -> Error {
+        let error = error.in_shader(self.stage, self.hash);
+        match error.offset() {
+            Some(offset) => error.in_instruction(self.location(offset).mnemonic),
+            None => error,
+        }
+    }
+}

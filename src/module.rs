@@ -1,0 +1,69 @@
+//! What `compile` gives.
+
+use crate::note::Notes;
+use crate::{Note, Stage, Strategy};
+
+/// A guest instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Location {
+    /// Its byte offset from the program's address.
+    pub offset: u32,
+    /// Its name.
+    pub mnemonic: &'static str,
+}
+
+/// A SPIR-V module with the entry point `main`, and what a host needs to know to run it.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub(crate) spirv: Vec<u32>,
+    pub(crate) interface: Interface,
+}
+
+/// Everything about a module but its code.
+#[derive(Clone, Debug)]
+pub(crate) struct Interface {
+    pub stage: Stage,
+    pub group_size: [u32; 3],
+    pub strategy: Strategy,
+    pub forced_by: Option<Location>,
+    pub subgroup_size: Option<u32>,
+    pub notes: Notes,
+}
+
+impl Module {
+    /// The SPIR-V words.
+    pub fn spirv(&self) -> &[u32] {
+        &self.spirv
+    }
+
+    /// The stage that it runs in.
+    pub fn stage(&self) -> Stage {
+        self.interface.stage
+    }
+
+    /// The size of a host workgroup. The number of groups is always the guest's.
+    pub fn group_size(&self) -> [u32; 3] {
+        self.interface.group_size
+    }
+
+    /// How guest waves are laid on the host.
+    pub fn strategy(&self) -> Strategy {
+        self.interface.strategy
+    }
+
+    /// The instruction that ruled out [`Strategy::Lane`].
+    pub fn forced_by(&self) -> Option<Location> {
+        self.interface.forced_by
+    }
+
+    /// The subgroup size that the pipeline must be made with, requiring full subgroups.
+    pub fn subgroup_size(&self) -> Option<u32> {
+        self.interface.subgroup_size
+    }
+
+    /// Where its results may differ from the hardware's.
+    pub fn notes(&self) -> &[Note] {
+        self.interface.notes.as_slice()
+    }
+}

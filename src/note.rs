@@ -1,0 +1,57 @@
+//! Notes: where a result may differ from the hardware's.
+
+use std::fmt;
+
+/// A way in which a module approximates its guest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// A jump whose target could not be traced was taken for the return of its subroutine.
+    AssumedReturn,
+    /// The float mode depends on the path taken; the mode at entry was used.
+    VaryingFloatMode,
+}
+
+impl fmt::Display for NoteKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::AssumedReturn => "a jump to an untraced address was taken for a return",
+            Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
+        })
+    }
+}
+
+/// An approximation, and the first place that needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Note {
+    /// What is approximated.
+    pub kind: NoteKind,
+    /// The byte offset of a guest instruction, unless it concerns the whole shader.
+    pub offset: Option<u32>,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.offset {
+            Some(offset) => write!(f, "at {offset:#x}: {}", self.kind),
+            None => self.kind.fmt(f),
+        }
+    }
+}
+
+/// The first note of each kind.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes(Vec<Note>);
+
+impl Notes {
+    pub fn add(&mut self, kind: NoteKind, offset: Option<u32>) {
+        if self.0.iter().all(|note| note.kind != kind) {
+            self.0.push(Note { kind, offset });
+        }
+    }
+
+    pub fn as_slice(&self) -> &[Note] {
+        &self.0
+    }
+}

@@ -1,0 +1,32 @@
+//! What `compile` takes besides the key.
+
+use crate::Target;
+
+/// How the lanes of a guest wave are laid on the host's invocations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// No lane can observe another: ordinary branches, and no subgroup operation.
+    Lane,
+    /// A wave is a subgroup, or a part of one.
+    Native,
+    /// A wave is a narrower subgroup, whose invocations carry several lanes each.
+    Packed,
+}
+
+/// The host, and the caller's choices.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Options {
+    /// The device that will run the module.
+    pub target: Target,
+    /// Keeps whole waves together even where the lanes are independent.
+    pub force_waves: bool,
+}
+
+impl Options {
+    /// The defaults for a target.
+    pub fn new(target: Target) -> Self {
+        Self { target, ..Self::default() }
+    }
+}

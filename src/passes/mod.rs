@@ -1,0 +1,4 @@
+//! Analyses and rewrites of the IR. `pipeline.rs` has their order.
+
+pub(crate) mod lanes;
+pub(crate) mod lower;

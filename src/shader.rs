@@ -1,0 +1,44 @@
+//! The three calls: `lift` once per shader, `resolve` once per draw, `compile` once per key.
+
+use crate::front::amd::Source;
+use crate::ir::Function;
+use crate::note::Notes;
+use crate::passes::lanes::Lanes;
+use crate::{Error, GuestMemory, Module, Options, Program, Stage, pipeline};
+
+/// A lifted program. It depends on neither descriptor values nor the host.
+#[derive(Debug)]
+pub struct Shader {
+    pub(crate) source: Source,
+    pub(crate) func: Function,
+    pub(crate) lanes: Lanes,
+    pub(crate) notes: Notes,
+}
+
+/// Decodes a program and lifts it. `memory` is read only for callees and jump tables.
+pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error> {
+    pipeline::lift(program, memory)
+}
+
+impl Shader {
+    /// The stage that it runs in.
+    pub fn stage(&self) -> Stage {
+        self.source.stage
+    }
+
+    /// The hash of its code.
+    pub fn hash(&self) -> u64 {
+        self.source.hash
+    }
+
+    /// How many machine instructions it has.
+    pub fn instruction_count(&self) -> usize {
+        self.source.instruction_count
+    }
+
+    /// Writes the modules for one variant, in pipeline order. A compute shader has one.
+    pub fn compile(&self, options: &Options) -> Result<Vec<Module>, Error> {
+        let lowered = pipeline::lower(self, options).map_err(|error| self.source.locate(error))?;
+        Ok(vec![Module { spirv: Vec::new(), interface: lowered.interface }])
+    }
+}
