@@ -16,6 +16,8 @@ mod program;
 mod request;
 mod shader;
 mod target;
+#[cfg(test)]
+mod testing;
 
 pub use descriptor::{
     AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,

@@ -1,29 +1,14 @@
 //! Checks the table, the decoder and the text against LLVM's assembler and disassembler.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
-use std::process::{Command, Stdio};
 
 use super::super::example::{Dice, Shape, varied};
 use super::super::*;
 use crate::{Isa, WaveSize};
 
-/// Runs `llvm-mc-19` on `input`, and returns what it prints and what it complains of.
 fn llvm_mc(cpu: &str, wave: WaveSize, mode: &str, input: &str) -> (String, String) {
-    let mut child = Command::new("llvm-mc-19")
-        .args(["-triple=amdgcn", &format!("-mcpu={cpu}"), mode])
-        .arg(format!("-mattr=+wavefrontsize{}", wave.lanes()))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .expect("these tests need llvm-mc-19 on the PATH (Debian's package llvm-19)");
-    // It reads all of its input before it prints anything.
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let errors = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code().is_some(), "llvm-mc-19 crashed: {errors}");
-    (String::from_utf8(output.stdout).unwrap(), errors)
+    let (output, errors) = crate::testing::llvm_mc(cpu, wave, mode, input);
+    (String::from_utf8(output).unwrap(), errors)
 }
 
 /// Translates each line in one run. A line that LLVM refuses gives `None`.
