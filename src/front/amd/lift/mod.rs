@@ -1,5 +1,6 @@
 //! Turns machine code into IR that does what a whole wave does.
 
+mod cross_lane;
 mod entry;
 mod registers;
 mod variables;
@@ -87,6 +88,11 @@ impl Lifter<'_> {
             Kind::Control(_) => Err(unsupported("control")),
 
             Kind::Salu(_) => Err(unsupported("salu")),
+
+            Kind::Valu(valu) if cross_lane::is_cross_lane(valu.op) => {
+                self.cross_lane(valu);
+                Ok(())
+            }
 
             Kind::Valu(_) => Err(unsupported("valu")),
 
