@@ -14,6 +14,7 @@ mod pipeline;
 mod program;
 #[cfg(feature = "cli")]
 mod request;
+mod resources;
 mod shader;
 mod target;
 #[cfg(test)]
@@ -29,5 +30,6 @@ pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
+pub use resources::{Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, Plan, Resolved};
 pub use shader::{Shader, lift};
 pub use target::Target;

@@ -1,7 +1,7 @@
 //! What `compile` gives.
 
 use crate::note::Notes;
-use crate::{Note, Stage, Strategy};
+use crate::{Binding, ConstantBlock, Note, Stage, Strategy};
 
 /// A guest instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,8 @@ pub(crate) struct Interface {
     pub strategy: Strategy,
     pub forced_by: Option<Location>,
     pub subgroup_size: Option<u32>,
+    pub bindings: Vec<Binding>,
+    pub constants: ConstantBlock,
     pub notes: Notes,
 }
 
@@ -60,6 +62,16 @@ impl Module {
     /// The subgroup size that the pipeline must be made with, requiring full subgroups.
     pub fn subgroup_size(&self) -> Option<u32> {
         self.interface.subgroup_size
+    }
+
+    /// The descriptors that it uses, by rising number.
+    pub fn bindings(&self) -> &[Binding] {
+        &self.interface.bindings
+    }
+
+    /// The constants that it reads.
+    pub fn constants(&self) -> &ConstantBlock {
+        &self.interface.constants
     }
 
     /// Where its results may differ from the hardware's.

@@ -1,6 +1,6 @@
 //! What `compile` takes besides the key.
 
-use crate::Target;
+use crate::{Layout, Target};
 
 /// How the lanes of a guest wave are laid on the host's invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub enum Strategy {
 pub struct Options {
     /// The device that will run the module.
     pub target: Target,
+    /// Where its bindings and push constants go.
+    pub layout: Layout,
     /// Keeps whole waves together even where the lanes are independent.
     pub force_waves: bool,
 }

@@ -4,7 +4,7 @@ use crate::front::amd;
 use crate::ir::{self, Builder, Function};
 use crate::module::Interface;
 use crate::passes::{lanes, lower::Lower};
-use crate::{Error, GuestMemory, Options, Program, Shader, Strategy};
+use crate::{Error, GuestMemory, Key, Options, Plan, Program, Shader, Strategy};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -19,11 +19,11 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error
     ir::remove_dead_code(&mut func);
     check(&func, "lift");
     let lanes = lanes::analyse(&func);
-    Ok(Shader { source, func, lanes, notes })
+    Ok(Shader { source, func, lanes, plan: Plan::new(), notes })
 }
 
 /// Everything that depends on the key and the host.
-pub fn lower(shader: &Shader, options: &Options) -> Result<Lowered, Error> {
+pub fn lower(shader: &Shader, _key: &Key, options: &Options) -> Result<Lowered, Error> {
     let mut notes = shader.notes.clone();
     let alone = shader.lanes.needs_wave().is_none() && !options.force_waves;
 
@@ -40,6 +40,8 @@ pub fn lower(shader: &Shader, options: &Options) -> Result<Lowered, Error> {
         strategy: if alone { Strategy::Lane } else { Strategy::Native },
         forced_by: shader.lanes.needs_wave().map(|offset| shader.source.location(offset)),
         subgroup_size: None,
+        bindings: Vec::new(),
+        constants: Default::default(),
         notes,
     };
     Ok(Lowered { func, interface })

@@ -4,7 +4,7 @@ use crate::front::amd::Source;
 use crate::ir::Function;
 use crate::note::Notes;
 use crate::passes::lanes::Lanes;
-use crate::{Error, GuestMemory, Module, Options, Program, Stage, pipeline};
+use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Stage, pipeline};
 
 /// A lifted program. It depends on neither descriptor values nor the host.
 #[derive(Debug)]
@@ -12,6 +12,7 @@ pub struct Shader {
     pub(crate) source: Source,
     pub(crate) func: Function,
     pub(crate) lanes: Lanes,
+    pub(crate) plan: Plan,
     pub(crate) notes: Notes,
 }
 
@@ -36,9 +37,15 @@ impl Shader {
         self.source.instruction_count
     }
 
+    /// What to run for each draw.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
     /// Writes the modules for one variant, in pipeline order. A compute shader has one.
-    pub fn compile(&self, options: &Options) -> Result<Vec<Module>, Error> {
-        let lowered = pipeline::lower(self, options).map_err(|error| self.source.locate(error))?;
+    pub fn compile(&self, key: &Key, options: &Options) -> Result<Vec<Module>, Error> {
+        let lowered =
+            pipeline::lower(self, key, options).map_err(|error| self.source.locate(error))?;
         Ok(vec![Module { spirv: Vec::new(), interface: lowered.interface }])
     }
 }

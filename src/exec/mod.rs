@@ -1,5 +1,7 @@
 //! Runs a request: on the interpreter, or on a Vulkan device.
 
+pub mod host;
+
 use std::ops::Range;
 
 /// One dispatch as a device sees it. Both runners take this, so they are bound alike.

@@ -28,10 +28,12 @@ mod builder;
 mod dead_code;
 mod eval;
 mod fold;
+mod guest;
 mod memory;
 mod op;
 mod rewrite;
 mod typed;
+mod update;
 
 use std::ops::Index;
 
@@ -40,10 +42,12 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 pub use builder::Builder;
 pub use dead_code::remove_dead_code;
 pub use eval::evaluate;
+pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use memory::{Access, AtomicOp, Memory};
 pub use op::{Class, Level, Op, Slot};
 pub use rewrite::{Lowering, rewrite};
 pub use typed::{Bool, F32, F64, Float, I32, I64, Int, IntoVal, Scalar, U32, U64, Val};
+pub use update::{Flow, Update};
 
 /// An instruction, and the value that it defines.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -227,6 +227,21 @@ opcodes! {
     /// `(value, lane)`: each lane names one that exists.
     Shuffle       "shuffle"        Host  Exchange    (B32, B32) -> B32;
 
+    /// `(low, high, offset)`: one to four words from the guest address `high:low + offset`, plus
+    /// the low half of the immediate as a signed number. Each part is rounded down to a multiple
+    /// of four, and the sum has 48 bits. Bit 32 of the immediate says that the dispatch itself
+    /// may have written them.
+    ScalarLoad    "scalar_load"    Guest Read        (B32, B32, B32) -> Free;
+    /// `(V#, offset)`: the same within a buffer. Words past its end are zero.
+    ScalarBufferLoad "scalar_buffer_load" Guest Read (Free, B32) -> Free;
+    /// `(active, base, place)`. The immediate of these three is a
+    /// [`GuestAccess`](super::GuestAccess), whose space says what the operands are.
+    GuestLoad     "guest_load"     Guest Read        (Bool, Free, Free) -> Free;
+    /// `(active, base, place, data)`
+    GuestStore    "guest_store"    Guest Effect      (Bool, Free, Free, Free) -> Void;
+    /// `(active, base, place, data)`, where the data is the words of both operands.
+    GuestAtomic   "guest_atomic"   Guest Effect      (Bool, Free, Free, Free) -> Free;
+
     /// `(active, index)`. The immediate of the memory operations is an [`Access`](super::Access).
     /// The index counts words, and all of an active access is in bounds.
     Load          "load"           Host  Read        (Bool, N) -> Free;

@@ -1,0 +1,98 @@
+//! What a host binds to a module.
+
+use std::ops::Range;
+
+use super::Resolved;
+
+/// The part of a pipeline layout that a module may use.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The descriptor set of all bindings.
+    pub set: u32,
+    /// The number of the first binding. The others follow without gaps.
+    pub first_binding: u32,
+    /// Bytes of push constants, from and to multiples of four. It may be empty.
+    pub push_constants: Range<u32>,
+}
+
+impl Default for Layout {
+    /// Set 0 from binding 0, and the 128 bytes of push constants that every device has.
+    fn default() -> Self {
+        Self { set: 0, first_binding: 0, push_constants: 0..128 }
+    }
+}
+
+/// A descriptor that a module uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Binding {
+    /// Its descriptor set.
+    pub set: u32,
+    /// Its number within the set.
+    pub number: u32,
+    /// What to bind.
+    pub kind: BindingKind,
+    /// Whether the module may write through it.
+    pub written: bool,
+}
+
+/// What a binding holds. It is a storage buffer unless it says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BindingKind {
+    /// The guest memory that [`Buffer::range`](crate::Buffer::range) gives.
+    #[non_exhaustive]
+    Buffer {
+        /// Its place in [`Resolved::buffers`].
+        index: u32,
+    },
+    /// [`ConstantBlock::overflow`].
+    Constants,
+    /// Maps guest pages to device addresses.
+    PageTable,
+    /// Takes the pages that the page table lacked.
+    Misses,
+    /// The 64 KiB of the global data share.
+    Gds,
+    /// LDS that the device's shared memory cannot hold. It need not be cleared.
+    #[non_exhaustive]
+    SharedMemory {
+        /// Its size, for each workgroup of the dispatch.
+        bytes_per_group: u32,
+    },
+}
+
+/// The words of a draw's [constants](Resolved::constants) that a module reads, and where.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ConstantBlock {
+    pub(super) sources: Vec<u32>,
+    pub(super) push_offset: u32,
+    pub(super) push_words: usize,
+}
+
+impl ConstantBlock {
+    /// For each word of the block, its index in [`Resolved::constants`].
+    pub fn sources(&self) -> &[u32] {
+        &self.sources
+    }
+
+    /// The bytes of push constants that the block starts with. It may be empty.
+    pub fn push_range(&self) -> Range<u32> {
+        self.push_offset..self.push_offset + 4 * self.push_words as u32
+    }
+
+    /// The words to put in the [`push_range`](Self::push_range).
+    pub fn pushed<'a>(&'a self, draw: &'a Resolved) -> impl ExactSizeIterator<Item = u32> + 'a {
+        gather(&self.sources[..self.push_words], draw)
+    }
+
+    /// The rest of the block, for the binding of kind [`BindingKind::Constants`].
+    pub fn overflow<'a>(&'a self, draw: &'a Resolved) -> impl ExactSizeIterator<Item = u32> + 'a {
+        gather(&self.sources[self.push_words..], draw)
+    }
+}
+
+fn gather<'a>(sources: &'a [u32], draw: &'a Resolved) -> impl ExactSizeIterator<Item = u32> + 'a {
+    sources.iter().map(|&source| draw.constants().get(source as usize).copied().unwrap_or(0))
+}
