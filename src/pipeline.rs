@@ -1,7 +1,7 @@
 //! The order of the passes, and why.
 
 use crate::front::amd;
-use crate::ir::{self, Builder, Function};
+use crate::ir::{self, Builder, Function, Level};
 use crate::module::Interface;
 use crate::passes::{lanes, lower::Lower};
 use crate::{Error, GuestMemory, Key, Options, Plan, Program, Shader, Strategy};
@@ -17,7 +17,7 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error
     let amd::Lifted { source, mut func, notes } = amd::lift(program, memory)?;
     // Most masks and old register values are dead, and would only mislead the analyses.
     ir::remove_dead_code(&mut func);
-    check(&func, "lift");
+    check(&func, "lift", Level::Guest);
     let lanes = lanes::analyse(&func);
     Ok(Shader { source, func, lanes, plan: Plan::new(), notes })
 }
@@ -32,7 +32,7 @@ pub fn lower(shader: &Shader, _key: &Key, options: &Options) -> Result<Lowered, 
     ir::rewrite(&shader.func, &b, &mut Lower::new(&b, shader, options, alone, &mut notes))?;
     let mut func = b.finish();
     ir::remove_dead_code(&mut func);
-    check(&func, "lower");
+    check(&func, "lower", Level::Host);
 
     let interface = Interface {
         stage: shader.source.stage,
@@ -48,4 +48,10 @@ pub fn lower(shader: &Shader, _key: &Key, options: &Options) -> Result<Lowered, 
 }
 
 /// Runs the verifier in debug builds.
-fn check(_func: &Function, _pass: &str) {}
+fn check(func: &Function, pass: &str, level: Level) {
+    if cfg!(any(test, debug_assertions))
+        && let Err(flaw) = ir::verify(func, level)
+    {
+        panic!("{func}\nafter `{pass}`, at {:#x}, {flaw}", func.offset(flaw.value));
+    }
+}

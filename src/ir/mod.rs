@@ -32,8 +32,10 @@ mod guest;
 mod memory;
 mod op;
 mod rewrite;
+mod text;
 mod typed;
 mod update;
+mod verify;
 
 use std::ops::Index;
 
@@ -48,6 +50,7 @@ pub use op::{Class, Level, Op, Slot};
 pub use rewrite::{Lowering, rewrite};
 pub use typed::{Bool, F32, F64, Float, I32, I64, Int, IntoVal, Scalar, U32, U64, Val};
 pub use update::{Flow, Update};
+pub use verify::verify;
 
 /// An instruction, and the value that it defines.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -296,6 +296,11 @@ impl Op {
             && self.operands().first() == Some(&Slot::Bool)
     }
 
+    /// Whether its immediate is an [`Access`](super::Access).
+    pub fn has_access(self) -> bool {
+        matches!(self, Self::Load | Self::Store | Self::Atomic)
+    }
+
     /// Whether it is a marker that starts a region.
     pub fn opens_region(self) -> bool {
         matches!(self, Self::If | Self::Else | Self::Loop)
