@@ -26,6 +26,7 @@ pub use descriptor::{
     VulkanFormat,
 };
 pub use error::{Error, ErrorKind, Phase};
+pub use front::amd::{Extent, measure};
 pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};

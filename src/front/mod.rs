@@ -1,3 +1,4 @@
 //! Front ends: guest code in, IR out.
 
 pub(crate) mod amd;
+mod structure;

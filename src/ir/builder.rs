@@ -64,6 +64,18 @@ impl Builder {
         self.0.borrow().func[value]
     }
 
+    /// The innermost open region.
+    pub fn region(&self) -> Value {
+        self.0.borrow().region
+    }
+
+    /// Adds words to each lane's private memory, and returns the index of the first.
+    pub fn reserve_private(&self, words: u32) -> u32 {
+        let setup = &mut self.0.borrow_mut().func.setup;
+        setup.private_words += words;
+        setup.private_words - words
+    }
+
     /// Sets the guest offset of the instructions to come.
     #[inline]
     pub fn set_offset(&self, offset: u32) {

@@ -1,8 +1,13 @@
 //! The front end for GCN2 and RDNA2 machine code.
 
+mod flow;
 pub(crate) mod isa;
 mod lift;
 mod source;
+mod variables;
 
+pub use flow::{Extent, measure};
+#[cfg(feature = "cli")]
+pub use lift::disassemble;
 pub use lift::{Lifted, lift};
-pub use source::Source;
+pub use source::{Guard, Source};

@@ -10,6 +10,11 @@ pub struct Guard {
     pub words: Vec<u32>,
 }
 
+/// Names a program by its words. Hosts may store it, so it never changes.
+pub fn hash(code: &[u32]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(bytemuck::cast_slice(code))
+}
+
 #[derive(Debug)]
 pub struct Source {
     pub isa: Isa,

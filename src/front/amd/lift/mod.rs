@@ -1,29 +1,26 @@
 //! Turns machine code into IR that does what a whole wave does.
 
+mod control;
 mod cross_lane;
+mod driver;
 mod entry;
+mod masks;
+mod operands;
 mod registers;
+mod relative;
 mod variables;
+mod walk;
 
-use super::Source;
-use super::isa::{Control, Instruction, Kind, decode};
-use crate::ir::{Builder, Function};
+#[cfg(feature = "cli")]
+pub use driver::disassemble;
+pub use driver::{Lifted, lift};
+
+use super::flow::{Liveness, Needed, Step};
+use super::isa::{Kind, Salu};
+use crate::ir::{Builder, Value};
 use crate::note::Notes;
-use crate::{Error, ErrorKind, GuestMemory, NoteKind, Phase, Program};
+use crate::{Error, ErrorKind, NoteKind, Phase, Program};
 use variables::Variables;
-
-pub struct Lifted {
-    pub source: Source,
-    pub func: Function,
-    pub notes: Notes,
-}
-
-/// Which side results of an instruction may be read later.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Needed {
-    pub scc: bool,
-    pub scalar_result: bool,
-}
 
 struct Lifter<'b> {
     b: &'b Builder,
@@ -33,45 +30,12 @@ struct Lifter<'b> {
     offset: u32,
     needed: Needed,
     notes: Notes,
-}
-
-pub fn lift(program: &Program, _memory: &dyn GuestMemory) -> Result<Lifted, Error> {
-    let b = Builder::new(entry::setup(program)?, program.code.len() * 2);
-    let needed = Needed { scc: true, scalar_result: true };
-    let mut lifter = Lifter {
-        b: &b,
-        program,
-        variables: Variables::new(0),
-        offset: 0,
-        needed,
-        notes: Notes::default(),
-    };
-    lifter.enter();
-    let mut instructions = Vec::new();
-    loop {
-        let offset = lifter.offset;
-        let inst = decode(program.isa, &program.code[offset as usize / 4..])
-            .map_err(|error| error.at(offset))?;
-        instructions.push((offset, inst.row()));
-        b.set_offset(offset);
-        if matches!(inst.kind, Kind::Control(control) if control.op == Control::End) {
-            break;
-        }
-        lifter
-            .instruction(&inst)
-            .map_err(|error| error.at(offset).in_instruction(inst.mnemonic()))?;
-        lifter.offset += 4 * inst.words() as u32;
-    }
-    let notes = lifter.notes;
-    let source = Source {
-        isa: program.isa,
-        stage: program.state.stage(),
-        hash: 0,
-        instruction_count: instructions.len(),
-        guards: Vec::new(),
-        instructions,
-    };
-    Ok(Lifted { source, func: b.finish(), notes })
+    /// One past the highest vector register that an instruction names.
+    vector_count: usize,
+    /// Where the registers from there on are in private memory, once an index has reached them.
+    unnamed_vgprs: Option<u32>,
+    /// The address that the last instruction jumps to, if it takes one from registers.
+    jump_target: Option<[Value; 2]>,
 }
 
 /// The error for a valid instruction that has no meaning on a host. The caller adds the place.
@@ -79,13 +43,42 @@ fn unsupported(reason: impl Into<String>) -> Error {
     Error::new(ErrorKind::Unsupported, Phase::Lift, reason)
 }
 
-impl Lifter<'_> {
-    /// Lifts an instruction, less any jump that it makes.
-    fn instruction(&mut self, inst: &Instruction) -> Result<(), Error> {
-        match &inst.kind {
-            Kind::Control(control) if matches!(control.op, Control::Hint | Control::Wait) => Ok(()),
+impl<'b> Lifter<'b> {
+    fn new(b: &'b Builder, program: &'b Program<'b>, liveness: &Liveness, flags: u32) -> Self {
+        Self {
+            b,
+            program,
+            variables: Variables::new(flags as usize),
+            offset: 0,
+            needed: Needed::default(),
+            notes: Notes::default(),
+            vector_count: liveness.vector_count,
+            unnamed_vgprs: None,
+            jump_target: None,
+        }
+    }
 
-            Kind::Control(_) => Err(unsupported("control")),
+    /// Lifts an instruction, less any jump that it makes.
+    fn step(&mut self, step: &Step) -> Result<(), Error> {
+        self.offset = step.address.wrapping_sub(self.program.address) as u32;
+        self.b.set_offset(self.offset);
+        self.instruction(step)
+            .map_err(|error| error.at(self.offset).in_instruction(step.inst.mnemonic()))
+    }
+
+    fn instruction(&mut self, step: &Step) -> Result<(), Error> {
+        let inst = &step.inst;
+        match &inst.kind {
+            Kind::Control(control) => self.control(step, control),
+
+            Kind::Salu(_) if !self.needed.scc && !self.needed.scalar_result => Ok(()),
+            Kind::Salu(salu) if let Salu::MoveRelative(relative) = salu.op => {
+                self.relative_scalar_move(inst, salu, relative)
+            }
+            Kind::Salu(salu) if self.mask_instruction(inst, salu)? => Ok(()),
+            Kind::Valu(valu) if let Some(relative) = inst.relative() => {
+                self.relative_vector_move(valu, relative)
+            }
 
             Kind::Salu(_) => Err(unsupported("salu")),
 

@@ -4,6 +4,7 @@ use super::Lifter;
 use super::variables::{ABSENT, Variable};
 use crate::WaveSize;
 use crate::front::amd::isa::{Sgpr, Vgpr};
+use crate::front::amd::variables::{Bits, Live};
 use crate::ir::{Bool, Op, Type, U32, Value};
 
 impl<'b> Lifter<'b> {
@@ -143,5 +144,52 @@ impl<'b> Lifter<'b> {
             mask.select(value, self.whole_vgpr(register))
         };
         self.variables.set(Variable::vector(register), value.value);
+    }
+}
+
+/// What keeps the two forms of scalar registers in step with their liveness.
+impl Lifter<'_> {
+    /// The live masks that have a half among `registers`: each as an aligned pair if both its
+    /// halves are live, or else as one register.
+    pub(super) fn masks_among(
+        &self,
+        registers: Bits,
+        live: Live,
+    ) -> impl Iterator<Item = (Sgpr, bool)> + use<> {
+        let (is_wave64, halves) = (self.is_wave64(), registers & live.masks);
+        halves.iter().filter_map(move |register| {
+            let is_pair = is_wave64 && live.masks.contains(register ^ 1);
+            let is_repeat = is_pair && register & 1 == 1 && halves.contains(register ^ 1);
+            (!is_repeat).then_some((Sgpr(register & !u8::from(is_pair)), is_pair))
+        })
+    }
+
+    pub(super) fn mask_or_half(&self, register: Sgpr, is_pair: bool) -> Value {
+        if is_pair { self.mask(register).value } else { self.half_mask(register).value }
+    }
+
+    /// Gives `registers` every form that is live, so that a merge never has to convert one.
+    pub(super) fn make_live_forms(&mut self, registers: Bits, live: Live) {
+        for register in (registers & live.numbers).iter().map(Sgpr) {
+            let variable = Variable::number(register);
+            if self.variables.get(variable) == ABSENT && variable != Variable::SCC {
+                self.variables.set(variable, self.number_from_bit(register).value);
+            }
+        }
+        for (register, is_pair) in self.masks_among(registers, live) {
+            let bit = self.mask_or_half(register, is_pair);
+            self.variables.set(Variable::bit(register), bit);
+            self.variables.set(Variable::bit(register.dword(is_pair.into())), bit);
+        }
+    }
+
+    /// Forgets each form of `registers` that is dead while the other is live.
+    pub(super) fn drop_dead_forms(&mut self, registers: Bits, live: Live) {
+        for register in (registers & live.masks & !live.numbers).iter() {
+            self.variables.set(Variable::number(Sgpr(register)), ABSENT);
+        }
+        for register in (registers & live.numbers & !live.masks).iter() {
+            self.variables.set(Variable::bit(Sgpr(register)), ABSENT);
+        }
     }
 }

@@ -1,52 +1,7 @@
 //! The guest's state as SSA variables, with a journal for undoing a region's changes.
 
-use crate::front::amd::isa::{Sgpr, Vgpr};
+pub use crate::front::amd::variables::Variable;
 use crate::ir::Value;
-
-/// A piece of the guest's state.
-///
-/// A scalar register is two variables: its number, and each lane's bit of it. Either may be
-/// absent, and each can be made from the other. Masks that are only ever masks thus stay
-/// conditions, through every merge and loop. In wave64, a register's bit holds for the half of
-/// the wave that matches its place in an aligned pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Variable(pub u32);
-
-impl Variable {
-    /// The guest's scalar registers, then those made of spill lanes, then the hidden ones.
-    pub const SCALARS: u32 = 256;
-    pub const FIRST_HIDDEN: u32 = 248;
-    pub const SCC: Self = Self(248);
-    /// Picks among the ways on from an indirect jump or an irreducible loop's header.
-    pub const SELECTOR: Self = Self(249);
-    /// The `MODE` hardware register.
-    pub const MODE: Self = Self(250);
-    /// The low word of RDNA's `FLAT_SCRATCH` hardware register. The high word is next.
-    pub const FLAT_SCRATCH: [Self; 2] = [Self(251), Self(252)];
-    const FIRST_VECTOR: u32 = 2 * Self::SCALARS;
-    const FIRST_FLAG: u32 = Self::FIRST_VECTOR + Vgpr::COUNT as u32;
-
-    pub const fn number(register: Sgpr) -> Self {
-        Self(register.0 as u32)
-    }
-
-    pub const fn bit(register: Sgpr) -> Self {
-        Self(Self::SCALARS + register.0 as u32)
-    }
-
-    pub const fn vector(register: Vgpr) -> Self {
-        Self(Self::FIRST_VECTOR + register.0 as u32)
-    }
-
-    /// Set while a jump to a place that the structuriser guards is under way.
-    pub const fn flag(index: u32) -> Self {
-        Self(Self::FIRST_FLAG + index)
-    }
-
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// Stands for a variable that holds nothing.
 pub const ABSENT: Value = Value::ENTRY;

@@ -57,6 +57,13 @@ impl Instruction {
         &self.row().signature
     }
 
+    /// An `s_mov_b32` that takes up the place of this instruction.
+    pub fn as_move(&self, dst: Sgpr, source: Operand, literal: u32) -> Self {
+        let src = [source, Operand::None];
+        let inst = ScalarInst { op: Salu::Mov, dst: Some(dst), src, immediate: 0, literal };
+        Self { kind: Kind::Salu(inst), row: table::SCALAR_MOVE, ..*self }
+    }
+
     /// For a direct branch, call or fork: the distance in words from its own start to its target.
     pub fn branch_offset(&self) -> Option<i32> {
         use Control::{Branch, Call, Fork, SubvectorLoopBegin, SubvectorLoopEnd};

@@ -235,6 +235,9 @@ pub(super) fn find(isa: Isa, encoding: Encoding, opcode: u16) -> Option<(u16, &'
     Some((index, ROWS.get(usize::from(index))?))
 }
 
+/// The row of `s_mov_b32`.
+pub(super) const SCALAR_MOVE: u16 = lookup(Isa::Rdna2)[slot(Encoding::Sop1, 3)];
+
 #[inline]
 pub(super) fn row(index: u16) -> &'static Row {
     &ROWS[usize::from(index)]

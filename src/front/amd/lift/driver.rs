@@ -1,0 +1,122 @@
+//! Traces, structures and lifts a program, again and again until all its jumps are known.
+
+use super::walk::Walk;
+use super::{Lifter, entry, unsupported};
+use crate::front::amd::flow::{self, Code, Flow, Jumps, Liveness};
+use crate::front::amd::source::{self, Source};
+use crate::front::structure::{self, MAX_LOOP_DEPTH};
+use crate::ir::{Builder, Function, Setup};
+use crate::note::Notes;
+use crate::{Error, ErrorKind, GuestMemory, NoteKind, Phase, Program};
+
+/// A round finds the targets of every jump that the last one reached, and lifts everything again.
+/// This bounds the instructions that all rounds lift together.
+const MAX_LIFTED: usize = 4 << 20;
+
+pub struct Lifted {
+    pub source: Source,
+    pub func: Function,
+    pub notes: Notes,
+}
+
+pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Lifted, Error> {
+    let (stage, hash) = (program.state.stage(), source::hash(program.code));
+    let mut code = Code::new(program, memory);
+    let (flow, func, notes) = lift_all(&mut code).map_err(|error| error.in_shader(stage, hash))?;
+    let source = Source {
+        isa: program.isa,
+        stage,
+        hash,
+        instruction_count: code.instruction_count(),
+        guards: code.guards(),
+        instructions: flow
+            .steps
+            .iter()
+            .map(|step| (code.offset(step.address), step.inst.row()))
+            .collect(),
+    };
+    Ok(Lifted { source, func, notes })
+}
+
+/// The program's instructions as text. Only lifting finds the code behind a jump table, so where
+/// that fails, the listing has what was found until then.
+#[cfg(feature = "cli")]
+pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String, Error> {
+    use crate::front::amd::isa;
+
+    let mut code = Code::new(program, memory);
+    if let Err(error) = lift_all(&mut code)
+        && code.instruction_count() == 0
+    {
+        return Err(error);
+    }
+    let instructions =
+        code.starts().map(|start| Ok((start, isa::decode(program.isa, &program.code[start..])?)));
+    Ok(isa::listing(
+        program.code,
+        &instructions.collect::<Result<Vec<_>, Error>>()?,
+        program.wave_size,
+    ))
+}
+
+fn lift_all(code: &mut Code) -> Result<(Flow, Function, Notes), Error> {
+    let setup = entry::setup(code.program)?;
+    let mut jumps = Jumps::default();
+    let mut lifted = 0;
+    while lifted <= MAX_LIFTED {
+        let mut flow = flow::trace(code, &mut jumps)?;
+        lifted += flow.steps.len();
+        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup)? {
+            return Ok((flow, func, notes));
+        }
+    }
+    let reason =
+        format!("the indirect jumps are not all known after lifting {MAX_LIFTED} instructions");
+    Err(Error::new(ErrorKind::Limit, Phase::Lift, reason))
+}
+
+/// Gives `None` if it learns of a jump's target that `flow` lacks.
+fn lift_once(
+    code: &mut Code,
+    flow: &mut Flow,
+    jumps: &mut Jumps,
+    setup: Setup,
+) -> Result<Option<(Function, Notes)>, Error> {
+    let program = code.program;
+    flow::rename_spills(&mut flow.steps, program.wave_size);
+    let structure = structure::structure(&mut flow.graph).ok_or_else(|| {
+        Error::new(
+            ErrorKind::Limit,
+            Phase::Lift,
+            format!("loops nest more than {MAX_LOOP_DEPTH} deep"),
+        )
+    })?;
+    let liveness = Liveness::new(flow, &structure.order, program.wave_size);
+    let b = Builder::new(setup, 64 + 4 * flow.steps.len());
+    let mut lifter = Lifter::new(&b, program, &liveness, structure.flag_count);
+    let indirect = Walk::new(&mut lifter, flow, &structure, &liveness).run()?;
+    let mut notes = lifter.notes;
+    let func = b.finish();
+
+    let (mut learned, mut untraced) = (false, None);
+    for jump in &indirect {
+        let offset = code.offset(jump.step.address);
+        match flow::possible_targets(&func, jump, code) {
+            Some(targets) => learned |= jumps.learn(jump.site, &targets),
+            // A return address that was saved in memory is beyond tracing.
+            None if jumps.is_guessed_return(jump.site) => {
+                notes.add(NoteKind::AssumedReturn, Some(offset))
+            }
+            None => untraced = untraced.or(Some((offset, jump.step.inst.mnemonic()))),
+        }
+    }
+    match untraced {
+        _ if learned => Ok(None),
+        None => Ok(Some((func, notes))),
+        Some((offset, mnemonic)) => {
+            let reason =
+                "its target is neither a constant address nor from a table with a bounded index";
+            Err(unsupported(reason).at(offset).in_instruction(mnemonic))
+        }
+    }
+}
