@@ -1,9 +1,11 @@
 //! Recompiles PS4 and PS5 GPU shader binaries to Vulkan SPIR-V.
 
+mod back;
 mod descriptor;
 mod error;
 #[cfg(feature = "cli")]
 mod exec;
+mod feature;
 mod front;
 mod ir;
 mod module;
@@ -26,6 +28,7 @@ pub use descriptor::{
     VulkanFormat,
 };
 pub use error::{Error, ErrorKind, Phase};
+pub use feature::{Feature, Features};
 pub use front::amd::{Extent, measure};
 pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
@@ -33,4 +36,4 @@ pub use options::{Options, Strategy};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
 pub use resources::{Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, Plan, Resolved};
 pub use shader::{Shader, lift};
-pub use target::Target;
+pub use target::{FloatControls, Target};

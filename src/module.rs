@@ -1,7 +1,7 @@
 //! What `compile` gives.
 
 use crate::note::Notes;
-use crate::{Binding, ConstantBlock, Note, Stage, Strategy};
+use crate::{Binding, ConstantBlock, Features, Note, Stage, Strategy};
 
 /// A guest instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +17,7 @@ pub struct Location {
 #[derive(Clone, Debug)]
 pub struct Module {
     pub(crate) spirv: Vec<u32>,
+    pub(crate) features: Features,
     pub(crate) interface: Interface,
 }
 
@@ -37,6 +38,11 @@ impl Module {
     /// The SPIR-V words.
     pub fn spirv(&self) -> &[u32] {
         &self.spirv
+    }
+
+    /// What the device must offer, and have enabled, to run it.
+    pub fn features(&self) -> Features {
+        self.features
     }
 
     /// The stage that it runs in.

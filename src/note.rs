@@ -10,6 +10,10 @@ pub enum NoteKind {
     AssumedReturn,
     /// The float mode depends on the path taken; the mode at entry was used.
     VaryingFloatMode,
+    /// The target cannot be told to keep or to flush denormals as the guest does.
+    HostDenormals,
+    /// The target does not promise rounding to even, signed zeros, infinities and NaN.
+    HostFloatRules,
 }
 
 impl fmt::Display for NoteKind {
@@ -17,6 +21,8 @@ impl fmt::Display for NoteKind {
         f.write_str(match self {
             Self::AssumedReturn => "a jump to an untraced address was taken for a return",
             Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
+            Self::HostDenormals => "the device decides whether denormals are kept or flushed",
+            Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",
         })
     }
 }

@@ -4,7 +4,7 @@ use crate::front::amd::Source;
 use crate::ir::Function;
 use crate::note::Notes;
 use crate::passes::lanes::Lanes;
-use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Stage, pipeline};
+use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Stage, back, pipeline};
 
 /// A lifted program. It depends on neither descriptor values nor the host.
 #[derive(Debug)]
@@ -44,8 +44,9 @@ impl Shader {
 
     /// Writes the modules for one variant, in pipeline order. A compute shader has one.
     pub fn compile(&self, key: &Key, options: &Options) -> Result<Vec<Module>, Error> {
-        let lowered =
-            pipeline::lower(self, key, options).map_err(|error| self.source.locate(error))?;
-        Ok(vec![Module { spirv: Vec::new(), interface: lowered.interface }])
+        pipeline::lower(self, key, options)
+            .and_then(|lowered| back::spirv::write(&lowered.func, lowered.interface, options))
+            .map(|module| vec![module])
+            .map_err(|error| self.source.locate(error))
     }
 }

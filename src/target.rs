@@ -1,5 +1,7 @@
 //! What the host offers.
 
+use crate::Feature;
+
 /// The abilities and limits of a host device.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -26,23 +28,137 @@ pub struct Target {
     pub robust_buffer_access2: bool,
     /// `minStorageBufferOffsetAlignment`.
     pub storage_buffer_alignment: u32,
+    /// `maxComputeWorkGroupSize`.
+    pub max_group_size: [u32; 3],
+    /// `maxPushConstantsSize`.
+    pub push_constant_bytes: u32,
+    /// `maxPerStageDescriptorStorageBuffers`.
+    pub max_storage_buffers: u32,
+    /// The vote, ballot and shuffle bits of `subgroupSupportedOperations`.
+    pub subgroup_operations: bool,
+    /// `shaderMaximalReconvergence`.
+    pub maximal_reconvergence: bool,
+    /// `shaderFloatControls2`, on a device that can keep special values at every float width.
+    pub float_controls2: bool,
+    /// What can be asked of 32-bit float arithmetic.
+    pub float32_controls: FloatControls,
+    /// What can be asked of 64-bit float arithmetic.
+    pub float64_controls: FloatControls,
+}
+
+/// The modes that a device offers for floats of one width, whatever the other widths are set to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct FloatControls {
+    /// `shaderDenormPreserveFloat*`.
+    pub keep_denormals: bool,
+    /// `shaderDenormFlushToZeroFloat*`.
+    pub flush_denormals: bool,
+    /// `shaderRoundingModeRTEFloat*`.
+    pub round_to_even: bool,
+    /// `shaderSignedZeroInfNanPreserveFloat*`.
+    pub keep_special_values: bool,
+}
+
+impl FloatControls {
+    const NONE: Self = Self {
+        keep_denormals: false,
+        flush_denormals: false,
+        round_to_even: false,
+        keep_special_values: false,
+    };
+    const BUT_DENORMALS: Self =
+        Self { round_to_even: true, keep_special_values: true, ..Self::NONE };
+}
+
+/// Only what the specification guarantees.
+const VULKAN_1_3: Target = Target {
+    subgroup_size: 32,
+    shared_memory_bytes: 16 << 10,
+    max_invocations: 128,
+    int64: false,
+    float64: false,
+    float16: false,
+    buffer_int64_atomics: false,
+    device_addresses: true,
+    descriptor_indexing: false,
+    robust_buffer_access2: false,
+    storage_buffer_alignment: 256,
+    max_group_size: [128, 128, 64],
+    push_constant_bytes: 128,
+    max_storage_buffers: 4,
+    subgroup_operations: false,
+    maximal_reconvergence: false,
+    float_controls2: false,
+    float32_controls: FloatControls::NONE,
+    float64_controls: FloatControls::NONE,
+};
+
+/// What AMD, Intel and NVIDIA have in common. NVIDIA has no control of denormals.
+const DESKTOP: Target = Target {
+    shared_memory_bytes: 32 << 10,
+    max_invocations: 1024,
+    int64: true,
+    float64: true,
+    float16: true,
+    buffer_int64_atomics: true,
+    descriptor_indexing: true,
+    storage_buffer_alignment: 64,
+    max_group_size: [1024, 1024, 64],
+    max_storage_buffers: 1 << 16,
+    subgroup_operations: true,
+    maximal_reconvergence: true,
+    float_controls2: true,
+    float32_controls: FloatControls::BUT_DENORMALS,
+    float64_controls: FloatControls::BUT_DENORMALS,
+    ..VULKAN_1_3
+};
+
+/// Mesa 26 at its default vector width.
+const LAVAPIPE: Target = Target {
+    subgroup_size: 8,
+    storage_buffer_alignment: 16,
+    max_group_size: [1024; 3],
+    push_constant_bytes: 256,
+    ..DESKTOP
+};
+
+impl Target {
+    /// The names that [`named`](Self::named) knows. The first is the default.
+    pub const NAMES: &[&str] = &["desktop", "vulkan1.3", "lavapipe"];
+
+    /// A current `desktop` device, any `vulkan1.3` device, or Mesa's `lavapipe`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "desktop" => Some(DESKTOP),
+            "vulkan1.3" => Some(VULKAN_1_3),
+            "lavapipe" => Some(LAVAPIPE),
+            _ => None,
+        }
+    }
+
+    /// Whether modules for this target may use `feature`.
+    pub fn supports(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Int64 => self.int64,
+            Feature::Float64 => self.float64,
+            Feature::Float16 => self.float16,
+            Feature::BufferInt64Atomics => self.buffer_int64_atomics,
+            Feature::DeviceAddresses => self.device_addresses,
+            // Vulkan 1.3 requires it.
+            Feature::MemoryModel => true,
+            Feature::FloatControls2 => self.float_controls2,
+            Feature::MaximalReconvergence => self.maximal_reconvergence,
+            Feature::SubgroupVote | Feature::SubgroupBallot | Feature::SubgroupShuffle => {
+                self.subgroup_operations
+            }
+        }
+    }
 }
 
 impl Default for Target {
     /// A current desktop Vulkan 1.3 device with subgroups of 32.
     fn default() -> Self {
-        Self {
-            subgroup_size: 32,
-            shared_memory_bytes: 32 << 10,
-            max_invocations: 1024,
-            int64: true,
-            float64: true,
-            float16: true,
-            buffer_int64_atomics: true,
-            device_addresses: true,
-            descriptor_indexing: true,
-            robust_buffer_access2: false,
-            storage_buffer_alignment: 64,
-        }
+        DESKTOP
     }
 }

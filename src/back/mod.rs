@@ -1,0 +1,4 @@
+//! The writers. They take lowered IR, and know no guest.
+
+mod forms;
+pub mod spirv;
