@@ -1,6 +1,7 @@
 //! Runs a request: on the interpreter, or on a Vulkan device.
 
 pub mod host;
+pub mod vulkan;
 
 use std::ops::Range;
 

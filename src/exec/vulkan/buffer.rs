@@ -1,0 +1,97 @@
+//! A buffer that the host and the device both see.
+
+use std::ptr::NonNull;
+
+use ash::vk;
+
+use super::{Device, Error, failed};
+
+pub struct Buffer<'d> {
+    device: &'d Device,
+    pub raw: vk::Buffer,
+    memory: vk::DeviceMemory,
+    words: NonNull<[u32]>,
+}
+
+impl<'d> Buffer<'d> {
+    /// A storage buffer that starts as a copy of `contents`.
+    pub fn new(device: &'d Device, contents: &[u32]) -> Result<Self, Error> {
+        let addressable = device.target().device_addresses;
+        let mut usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let mut flags = vk::MemoryAllocateFlagsInfo::default();
+        if addressable {
+            usage |= vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+            flags.flags = vk::MemoryAllocateFlags::DEVICE_ADDRESS;
+        }
+        let size = size_of_val(contents).max(4) as u64;
+        let info = vk::BufferCreateInfo::default().size(size).usage(usage);
+        // SAFETY: here and below, the handles are this device's, and `buffer` destroys them.
+        let raw =
+            unsafe { device.raw.create_buffer(&info, None) }.map_err(failed("vkCreateBuffer"))?;
+        let words = NonNull::slice_from_raw_parts(NonNull::dangling(), 0);
+        let mut buffer = Self { device, raw, memory: vk::DeviceMemory::null(), words };
+
+        let needs = unsafe { device.raw.get_buffer_memory_requirements(raw) };
+        let visible =
+            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        buffer.memory = allocate(device, needs, visible, flags)?;
+        unsafe { device.raw.bind_buffer_memory(raw, buffer.memory, 0) }
+            .map_err(failed("vkBindBufferMemory"))?;
+        let start = unsafe { device.raw.map_memory(buffer.memory, 0, size, <_>::default()) }
+            .and_then(|start| NonNull::new(start).ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED))
+            .map_err(failed("vkMapMemory"))?;
+        buffer.words = NonNull::slice_from_raw_parts(start.cast(), contents.len());
+        buffer.words().copy_from_slice(contents);
+        Ok(buffer)
+    }
+
+    /// The contents, which the device must not be using.
+    pub fn words(&mut self) -> &mut [u32] {
+        // SAFETY: the mapping is aligned to 64 bytes or more, and lasts as long as `self`.
+        unsafe { self.words.as_mut() }
+    }
+
+    /// Where shaders find it, on a device that has addresses.
+    pub fn address(&self) -> Option<u64> {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.raw);
+        // SAFETY: on such a device, the buffer and its memory were made for this.
+        (self.device.target().device_addresses)
+            .then(|| unsafe { self.device.raw.get_buffer_device_address(&info) })
+    }
+}
+
+impl Drop for Buffer<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the device has finished with them, and a null handle is ignored.
+        unsafe {
+            self.device.raw.destroy_buffer(self.raw, None);
+            self.device.raw.free_memory(self.memory, None);
+        }
+    }
+}
+
+/// Memory with the `required` properties: the device's own, while that has room.
+pub fn allocate(
+    device: &Device,
+    needs: vk::MemoryRequirements,
+    required: vk::MemoryPropertyFlags,
+    mut flags: vk::MemoryAllocateFlagsInfo,
+) -> Result<vk::DeviceMemory, Error> {
+    let mut types: Vec<_> = (0..)
+        .zip(device.physical.memory.memory_types_as_slice())
+        .filter(|(at, ty)| {
+            needs.memory_type_bits >> at & 1 != 0 && ty.property_flags.contains(required)
+        })
+        .collect();
+    types.sort_by_key(|(_, ty)| !ty.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL));
+    let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).push_next(&mut flags);
+    let mut result = Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
+    for (index, _) in types {
+        // SAFETY: the type is one of this device's.
+        result = unsafe { device.raw.allocate_memory(&info.memory_type_index(index), None) };
+        if result != Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) {
+            break;
+        }
+    }
+    result.map_err(failed("vkAllocateMemory"))
+}

@@ -1,0 +1,142 @@
+//! Runs modules on a Vulkan device. It sees them only through the public API, as any host does.
+//!
+//! Robust buffer access stays off, so that a missing bounds check is not hidden.
+
+#![allow(unsafe_code)]
+
+mod buffer;
+mod commands;
+mod dispatch;
+mod instance;
+mod physical;
+mod pipeline;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use ash::vk;
+
+use self::instance::Instance;
+use self::physical::Physical;
+use super::Dispatch;
+use crate::{Feature, Module, Target};
+
+/// Whether the Khronos validation layer checks each call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Validation {
+    #[default]
+    IfInstalled,
+    Off,
+    Required,
+}
+
+/// Which device to open, and how.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// A part of the device's name, in either case. Without it, a discrete GPU comes first.
+    pub name: Option<String>,
+    /// By default, the size that the device prefers.
+    pub subgroup_size: Option<u32>,
+    pub validation: Validation,
+    /// How long one dispatch may take.
+    pub timeout: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let timeout = Duration::from_secs(120);
+        Self { name: None, subgroup_size: None, validation: Validation::default(), timeout }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot load Vulkan: {0}")]
+    Loader(#[from] ash::LoadingError),
+    #[error("the Vulkan validation layer is not installed")]
+    NoValidation,
+    /// No device is what the settings ask for.
+    #[error("{0}")]
+    NoDevice(String),
+    #[error("the module needs {0}, which the device lacks")]
+    MissingFeature(Feature),
+    /// The dispatch does not fit the module or the device.
+    #[error("cannot dispatch: {0}")]
+    Dispatch(String),
+    #[error("the validation layer reports: {}", .0.join("\n"))]
+    Validation(Vec<String>),
+    #[error("the dispatch did not finish within {0:?}")]
+    Timeout(Duration),
+    #[error("the device is still busy with a dispatch that timed out")]
+    Busy,
+    #[error("the device was lost")]
+    Lost,
+    #[error("{0} failed with {1:?}")]
+    Call(&'static str, vk::Result),
+}
+
+/// Names the call that a Vulkan error comes from.
+fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
+    move |result| match result {
+        vk::Result::ERROR_DEVICE_LOST => Error::Lost,
+        _ => Error::Call(call, result),
+    }
+}
+
+/// An open device.
+pub struct Device {
+    raw: ash::Device,
+    /// It is taken away when a dispatch times out: what that one uses can never be freed.
+    queue: Mutex<Option<vk::Queue>>,
+    physical: Physical,
+    timeout: Duration,
+    instance: Instance,
+}
+
+impl Device {
+    pub fn open(settings: &Settings) -> Result<Self, Error> {
+        let instance = Instance::new(settings.validation)?;
+        let physical = Physical::choose(&instance, settings)?;
+        let raw = physical.open(&instance)?;
+        // SAFETY: the device was made with one queue of this family.
+        let queue = Mutex::new(Some(unsafe { raw.get_device_queue(physical.queue_family, 0) }));
+        let device = Self { raw, queue, physical, timeout: settings.timeout, instance };
+        device.instance.check()?;
+        Ok(device)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.physical.name
+    }
+
+    /// What to compile for.
+    pub fn target(&self) -> &Target {
+        &self.physical.target
+    }
+
+    /// Runs a compute module, and writes what it leaves in memory back to the arena.
+    pub fn run(&self, module: &Module, dispatch: &mut Dispatch) -> Result<(), Error> {
+        let mut slot = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let queue = slot.ok_or(Error::Busy)?;
+        let result = dispatch::run(self, queue, module, dispatch);
+        if matches!(result, Err(Error::Timeout(_))) {
+            *slot = None;
+        }
+        // What the layer says explains a failed call better than its code does.
+        self.instance.check().and(result)
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        if self.queue.get_mut().unwrap_or_else(PoisonError::into_inner).is_none() {
+            return self.instance.leak();
+        }
+        // SAFETY: every dispatch has finished, and has destroyed its objects.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}
