@@ -25,5 +25,5 @@ pub fn device() -> Option<&'static Device> {
         let validation = if in_ci() { Validation::Required } else { Validation::IfInstalled };
         Device::open(&Settings { validation, ..Settings::default() })
     });
-    DEVICE.as_ref().inspect_err(skip).ok()
+    DEVICE.as_ref().inspect_err(|error| skip(error)).ok()
 }
