@@ -14,6 +14,11 @@ pub enum NoteKind {
     HostDenormals,
     /// The target does not promise rounding to even, signed zeros, infinities and NaN.
     HostFloatRules,
+    /// `ds_ordered_count` serves the waves as they come, not in the order of their launch.
+    UnorderedCount,
+    /// If some waves skip a barrier, they wait for the others there. The hardware would have them
+    /// meet the others at the next barrier that they do reach.
+    SkippedBarrier,
 }
 
 impl fmt::Display for NoteKind {
@@ -23,6 +28,8 @@ impl fmt::Display for NoteKind {
             Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
             Self::HostDenormals => "the device decides whether denormals are kept or flushed",
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",
+            Self::UnorderedCount => "an ordered count serves the waves in any order",
+            Self::SkippedBarrier => "waves that skip this barrier do not pair it with a later one",
         })
     }
 }

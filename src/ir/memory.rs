@@ -16,6 +16,11 @@ pub enum Memory {
     Device,
 }
 
+impl Memory {
+    /// The size of [`Gds`](Self::Gds).
+    pub const GDS_WORDS: u32 = 16 << 10;
+}
+
 /// What an atomic does. Hosts have these for integers of 32 and 64 bits; the rest are loops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AtomicOp {

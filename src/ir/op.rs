@@ -242,6 +242,10 @@ opcodes! {
     /// `(active, base, place, data)`, where the data is the words of both operands.
     GuestAtomic   "guest_atomic"   Guest Effect      (Bool, Free, Free, Free) -> Free;
 
+    /// `(active, index, a, b)`: any atomic on LDS or GDS, with one operand or two. The immediate
+    /// is for [`Update::on_memory`](super::Update::on_memory).
+    ShareAtomic   "share_atomic"   Guest Effect      (Bool, B32, Rest) -> Free;
+
     /// `(active, index)`. The immediate of the memory operations is an [`Access`](super::Access).
     /// The index counts words, and all of an active access is in bounds.
     Load          "load"           Host  Read        (Bool, N) -> Free;

@@ -74,6 +74,11 @@ impl Update {
         }
     }
 
+    /// What the immediate of a `share_atomic` says.
+    pub fn on_memory(imm: u64) -> (Self, Memory) {
+        (Self::from_code(imm >> 32), Access::from_immediate(imm).memory)
+    }
+
     /// What memory holds afterwards. `data` is `a`, then `b` if it has one; all have one size.
     pub fn apply(self, b: &Builder, old: Value, data: &[Value]) -> Value {
         let (x, y) = (data[0], data[data.len() - 1]);
@@ -176,5 +181,21 @@ impl Update {
             });
         }
         old
+    }
+}
+
+impl Builder {
+    /// A `share_atomic`, which lowering hands to [`Update::perform`].
+    pub fn update(
+        &self,
+        memory: Memory,
+        update: Update,
+        active: Bool,
+        index: Val<u32>,
+        data: &[Value],
+    ) -> Value {
+        let args = [active.value, index.value, data[0], data[data.len() - 1]];
+        let imm = Access::new(memory).to_immediate() | update.code() << 32;
+        self.emit(Op::ShareAtomic, self.inst(data[0]).ty, &args[..2 + data.len()], imm)
     }
 }

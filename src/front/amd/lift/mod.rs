@@ -1,7 +1,9 @@
 //! Turns machine code into IR that does what a whole wave does.
 
+mod atomic;
 mod control;
 mod cross_lane;
+mod data_share;
 mod driver;
 mod entry;
 mod masks;
@@ -89,7 +91,7 @@ impl<'b> Lifter<'b> {
 
             Kind::Valu(_) => Err(unsupported("valu")),
 
-            Kind::Ds(_) => Err(unsupported("ds")),
+            Kind::Ds(ds) => self.data_share(ds),
 
             Kind::Smem(_) => Err(unsupported("smem")),
             Kind::Buffer(_) => Err(unsupported("buffer")),
