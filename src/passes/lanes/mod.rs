@@ -1,18 +1,40 @@
-//! Decides whether each lane of a wave can run on its own.
+//! Proves that each lane of a wave can run on its own.
+//!
+//! A lane that runs *alone* takes `any(x)` to be its own `x`, so it skips what its wave would have
+//! dragged it through with its EXEC bit clear. That is only right if it then has the same effects
+//! as in the wave, whatever the other lanes hold. Compilers make sure of that, but their masks
+//! and scalars do hold garbage for lanes that are switched off, and hand-written code may count
+//! on exactly such values. So no shape of code is trusted: the two runs of one lane are followed
+//! side by side, as formulas over its comparisons, with each vote of the other lanes one more
+//! unknown. If the proof fails or takes too long, the shader keeps its whole wave.
 
-use crate::ir::{Class, Function, Value};
+mod blame;
+mod formula;
+mod loops;
+mod proof;
+#[cfg(test)]
+mod tests;
+
+use crate::ir::{Class, Function, Op, Value};
 
 /// What is known about running a function one lane at a time.
 #[derive(Debug, Default)]
 pub struct Lanes {
     needs_wave: Option<u32>,
+    /// Sorted, like the next.
+    invariant_params: Vec<Value>,
+    /// The `repeat` of each loop that lanes leave one by one, and its next EXEC.
+    divergent_loops: Vec<(Value, Value)>,
 }
 
 pub fn analyse(func: &Function) -> Lanes {
-    let crosses = |(_, inst): &(Value, &crate::ir::Inst)| {
-        matches!(inst.op.class(), Class::Reduction | Class::Exchange)
-    };
-    Lanes { needs_wave: func.iter().find(crosses).map(|(value, _)| func.offset(value)) }
+    let involves_others =
+        |op: Op| matches!(op.class(), Class::Reduction | Class::Exchange) || op == Op::Launched;
+    if func.iter().any(|(_, inst)| involves_others(inst.op)) {
+        proof::prove(func)
+    } else {
+        Lanes::default()
+    }
 }
 
 impl Lanes {
@@ -22,12 +44,13 @@ impl Lanes {
     }
 
     /// Whether a loop parameter keeps its first value in a lane that runs alone.
-    pub fn is_invariant(&self, _param: Value) -> bool {
-        false
+    pub fn is_invariant(&self, param: Value) -> bool {
+        self.invariant_params.binary_search(&param).is_ok()
     }
 
     /// What must also hold for a lane that runs alone to go round the loop of `repeat` again.
-    pub fn extra_condition(&self, _repeat: Value) -> Option<Value> {
-        None
+    pub fn extra_condition(&self, repeat: Value) -> Option<Value> {
+        let found = self.divergent_loops.binary_search_by_key(&repeat, |&(repeat, _)| repeat);
+        found.ok().map(|at| self.divergent_loops[at].1)
     }
 }

@@ -1,0 +1,241 @@
+//! Boolean formulas as binary decision diagrams, so that equal ones are the same number.
+//!
+//! The newest variable is at the top. Nested masks then share their parents' nodes, and narrowing
+//! or restoring a mask takes constant time.
+
+use std::ops::Not;
+
+/// Bounds the stack. Only formulas that depend on this many variables at once go deeper.
+const MAX_DEPTH: u32 = 400;
+
+/// A node's index, doubled, plus one for its complement.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Formula(u32);
+
+impl Formula {
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+
+    pub const fn constant(value: bool) -> Self {
+        Self(value as u32)
+    }
+
+    const fn is_complement(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    const fn flipped_if(self, flip: bool) -> Self {
+        Self(self.0 ^ flip as u32)
+    }
+}
+
+impl Not for Formula {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.flipped_if(true)
+    }
+}
+
+/// `variable ? high : low`, where `low` is never a complement.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Node {
+    variable: u32,
+    high: Formula,
+    low: Formula,
+}
+
+pub struct Formulas {
+    nodes: Vec<Node>,
+    /// The index of each node, by open addressing; 0 is free.
+    unique: Vec<u32>,
+    /// Recent results of `choose`. A collision forgets one.
+    recent: Vec<([Formula; 3], Formula)>,
+    /// The steps that are left. At zero, results mean nothing.
+    budget: usize,
+}
+
+fn slot(key: [u32; 3], table_size: usize) -> usize {
+    let [a, b, c] = key.map(u64::from);
+    ((a ^ b << 21 ^ c << 42).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & (table_size - 1)
+}
+
+impl Formulas {
+    /// `size` is a guess at the number of nodes.
+    pub fn new(size: usize, budget: usize) -> Self {
+        let size = size.max(32).next_power_of_two();
+        let mut nodes = Vec::with_capacity(size);
+        nodes.push(Node::default());
+        Self {
+            nodes,
+            unique: vec![0; 2 * size],
+            recent: vec![Default::default(); size.min(4096)],
+            budget,
+        }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.budget == 0
+    }
+
+    /// Counts work that the caller has done against the same budget.
+    pub fn spend(&mut self, steps: usize) {
+        self.budget = self.budget.saturating_sub(steps);
+    }
+
+    /// The variable with this number, which is above zero.
+    pub fn variable(&mut self, variable: u32) -> Formula {
+        self.node(variable, Formula::TRUE, Formula::FALSE)
+    }
+
+    #[inline]
+    pub fn and(&mut self, a: Formula, b: Formula) -> Formula {
+        let (a, b) = (a.max(b), a.min(b));
+        match b {
+            Formula::FALSE => b,
+            Formula::TRUE => a,
+            _ if a == b => a,
+            _ if a == !b => Formula::FALSE,
+            _ => self.split([a, b, Formula::FALSE], 0),
+        }
+    }
+
+    #[inline]
+    pub fn or(&mut self, a: Formula, b: Formula) -> Formula {
+        !self.and(!a, !b)
+    }
+
+    pub fn xor(&mut self, a: Formula, b: Formula) -> Formula {
+        self.choose(a, !b, b)
+    }
+
+    #[inline]
+    pub fn excludes(&mut self, a: Formula, b: Formula) -> bool {
+        self.and(a, b) == Formula::FALSE
+    }
+
+    #[inline]
+    pub fn implies(&mut self, a: Formula, b: Formula) -> bool {
+        self.excludes(a, !b)
+    }
+
+    /// `condition ? then : otherwise`.
+    #[inline]
+    pub fn choose(&mut self, condition: Formula, then: Formula, otherwise: Formula) -> Formula {
+        self.choose_at(condition, then, otherwise, 0)
+    }
+
+    #[inline]
+    fn choose_at(
+        &mut self,
+        condition: Formula,
+        then: Formula,
+        otherwise: Formula,
+        depth: u32,
+    ) -> Formula {
+        let known = |arm: Formula, truth: bool| {
+            if arm.0 >> 1 == condition.0 >> 1 {
+                Formula::constant((arm == condition) == truth)
+            } else {
+                arm
+            }
+        };
+        match (condition, known(then, true), known(otherwise, false)) {
+            (Formula::TRUE, ..) => then,
+            (Formula::FALSE, ..) => otherwise,
+            (_, then, otherwise) if then == otherwise => then,
+            (_, Formula::TRUE, Formula::FALSE) => condition,
+            (_, Formula::FALSE, Formula::TRUE) => !condition,
+            (_, then, otherwise) => self.split([condition, then, otherwise], depth),
+        }
+    }
+
+    /// `choose`, by cases of the top variable.
+    fn split(&mut self, key: [Formula; 3], depth: u32) -> Formula {
+        let slot = slot(key.map(|formula| formula.0), self.recent.len());
+        if self.recent[slot].0 == key {
+            return self.recent[slot].1;
+        }
+        self.budget = if depth > MAX_DEPTH { 0 } else { self.budget.saturating_sub(1) };
+        if self.is_exhausted() {
+            return Formula::FALSE;
+        }
+        let nodes = key.map(|formula| self.nodes[formula.0 as usize >> 1]);
+        let top = nodes[0].variable.max(nodes[1].variable).max(nodes[2].variable);
+        let cases = |at: usize| match nodes[at] {
+            Node { variable, high, low } if variable == top => {
+                (high.flipped_if(key[at].is_complement()), low.flipped_if(key[at].is_complement()))
+            }
+            _ => (key[at], key[at]),
+        };
+        let (condition, then, otherwise) = (cases(0), cases(1), cases(2));
+        let high = self.choose_at(condition.0, then.0, otherwise.0, depth + 1);
+        let low = self.choose_at(condition.1, then.1, otherwise.1, depth + 1);
+        let result = if high == low { low } else { self.node(top, high, low) };
+        self.recent[slot] = (key, result);
+        result
+    }
+
+    fn node(&mut self, variable: u32, high: Formula, low: Formula) -> Formula {
+        let flip = low.is_complement();
+        let node = Node { variable, high: high.flipped_if(flip), low: low.flipped_if(flip) };
+        let slot = self.find(node);
+        let mut index = self.unique[slot];
+        if index == 0 {
+            index = self.nodes.len() as u32;
+            self.unique[slot] = index;
+            self.nodes.push(node);
+            if 2 * self.nodes.len() > self.unique.len() {
+                self.grow();
+            }
+        }
+        Formula(2 * index).flipped_if(flip)
+    }
+
+    /// The slot that holds a node, or else the one for it.
+    fn find(&self, node: Node) -> usize {
+        let mut slot = slot([node.variable, node.high.0, node.low.0], self.unique.len());
+        while self.unique[slot] != 0 && self.nodes[self.unique[slot] as usize] != node {
+            slot = (slot + 1) & (self.unique.len() - 1);
+        }
+        slot
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.unique = vec![0; 4 * self.unique.len()];
+        for index in 1..self.nodes.len() {
+            let slot = self.find(self.nodes[index]);
+            self.unique[slot] = index as u32;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        /// Six variables fit a truth table in a `u64`.
+        #[test]
+        fn formulas_are_equal_exactly_when_their_truth_tables_are(picks: Vec<[usize; 3]>) {
+            let mut formulas = Formulas::new(0, usize::MAX);
+            let column = |variable: u32| (0..64u64).map(|row| (row >> variable & 1) << row).sum();
+            let mut all: Vec<(Formula, u64)> = (0..6).map(|n| (formulas.variable(n + 1), column(n))).collect();
+            all.push((Formula::FALSE, 0));
+            for pick in picks {
+                let [a, b, c] = pick.map(|n| match all[n / 2 % all.len()] {
+                    (formula, table) if n % 2 == 1 => (!formula, !table),
+                    plain => plain,
+                });
+                all.push((formulas.choose(a.0, b.0, c.0), a.1 & b.1 | !a.1 & c.1));
+                all.push((formulas.and(a.0, b.0), a.1 & b.1));
+            }
+            for (a, b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {
+                prop_assert_eq!(a.0 == b.0, a.1 == b.1);
+            }
+        }
+    }
+}
