@@ -1,5 +1,6 @@
 //! Recompiles PS4 and PS5 GPU shader binaries to Vulkan SPIR-V.
 
+mod accuracy;
 mod back;
 mod descriptor;
 mod error;
@@ -22,6 +23,7 @@ mod target;
 #[cfg(test)]
 mod testing;
 
+pub use accuracy::Accuracy;
 pub use descriptor::{
     AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,
     ImageType, NumericClass, RangeCheck, Reduction, SamplerDescriptor, Swizzle, ViewType,

@@ -10,6 +10,12 @@ pub enum NoteKind {
     AssumedReturn,
     /// The float mode depends on the path taken; the mode at entry was used.
     VaryingFloatMode,
+    /// An instruction rounds to nearest even, where the guest's mode rounds another way.
+    DirectedRounding,
+    /// The guest starts to keep denormals part way through; they are still flushed.
+    DenormalModeChange,
+    /// The manual does not say how a dot product of halves rounds; each sum rounds to nearest.
+    DotProductRounding,
     /// The target cannot be told to keep or to flush denormals as the guest does.
     HostDenormals,
     /// The target does not promise rounding to even, signed zeros, infinities and NaN.
@@ -25,6 +31,11 @@ impl fmt::Display for NoteKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::AssumedReturn => "a jump to an untraced address was taken for a return",
+            Self::DirectedRounding => "a result rounds to nearest, not as the float mode says",
+            Self::DenormalModeChange => {
+                "denormals are flushed, as at entry, though the mode keeps them"
+            }
+            Self::DotProductRounding => "a dot product of halves rounds after each sum",
             Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
             Self::HostDenormals => "the device decides whether denormals are kept or flushed",
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",

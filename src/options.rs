@@ -1,6 +1,6 @@
 //! What `compile` takes besides the key.
 
-use crate::{Layout, Target};
+use crate::{Accuracy, Layout, Target};
 
 /// How the lanes of a guest wave are laid on the host's invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,8 @@ pub struct Options {
     pub target: Target,
     /// Where its bindings and push constants go.
     pub layout: Layout,
+    /// Which of the guest's float rules are kept.
+    pub accuracy: Accuracy,
     /// Keeps whole waves together even where the lanes are independent.
     pub force_waves: bool,
 }

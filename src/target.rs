@@ -61,6 +61,8 @@ pub struct FloatControls {
 }
 
 impl FloatControls {
+    /// What [`Target::float16`] promises.
+    pub(crate) const OF_FLOAT16: Self = Self { keep_denormals: true, ..Self::BUT_DENORMALS };
     const NONE: Self = Self {
         keep_denormals: false,
         flush_denormals: false,

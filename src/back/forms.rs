@@ -36,8 +36,8 @@ const fn signature(op: Op) -> (Option<Form>, Option<Form>) {
         | FAbs | FMin | FMax | Floor | Ceil | Trunc | RoundEven | F32ToF64 | F64ToF32 => {
             (Float, Float)
         }
-        FEq | FLt | FLe | FLessOrMore | IsNan | FToU | FToS => (Float, Int),
-        UToF32 | SToF32 | UToF64 | SToF64 => (Int, Float),
+        FEq | FLt | FLe | FLessOrMore | IsNan | FToU | FToS | PackHalf => (Float, Int),
+        UToF32 | SToF32 | UToF64 | SToF64 | UnpackHalf => (Int, Float),
         Join => (Int, Pair),
         Low | High => (Pair, Int),
         _ => (Int, Int),

@@ -30,6 +30,7 @@ impl Function {
             Op::ThreadIndex => below(lanes),
             Op::LaneId if self.setup.lanes > 0 => below(self.setup.lanes),
             Op::BitCount => 63,
+            Op::PackHalf | Op::F32ToF16 | Op::F32ToF16TowardZero => 0xffff,
             _ if depth == 0 => u32::MAX,
             Op::And => operand(0) & operand(1),
             Op::Or | Op::Xor | Op::UMax => operand(0) | operand(1),

@@ -1,5 +1,9 @@
 //! What each pure operation computes. Folding, `resolve` and the interpreter all come here.
 
+use std::f64::consts::TAU;
+
+use half::f16;
+
 use super::{Denormals, Op, Type};
 
 /// The result of a [pure](Op::is_pure) operation whose first operand has type `ty`.
@@ -71,6 +75,7 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
     });
     let integer = args[0] as u32;
     let sign = if wide { 1 << 63 } else { 1 << 31 };
+    let infinity = if wide { f64::INFINITY.to_bits() } else { f32::INFINITY.to_bits().into() };
     let result = match op {
         Op::FNeg => return args[0] ^ sign,
         Op::FAbs => return args[0] & !sign,
@@ -79,12 +84,23 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
         Op::FLe => return (a <= b).into(),
         Op::FLessOrMore => return a.partial_cmp(&b).is_some_and(|order| order.is_ne()).into(),
         Op::IsNan => return a.is_nan().into(),
-        Op::FToU => return (a as u32).into(),
-        Op::FToS => return (a as i32 as u32).into(),
+        Op::FToU | Op::FToUSaturate => return (a as u32).into(),
+        Op::FToS | Op::FToSSaturate => return (a as i32 as u32).into(),
         Op::UToF64 => return to_f64(integer.into()),
         Op::SToF64 => return to_f64((integer as i32).into()),
         Op::F32ToF64 => return to_f64(a),
         Op::F64ToF32 => return to_f32(a),
+        Op::PackHalf | Op::F32ToF16 => {
+            return f16::from_f32(f32::from_bits(integer)).to_bits().into();
+        }
+        Op::F32ToF16TowardZero => {
+            let nearest = f16::from_f32(f32::from_bits(integer));
+            return (nearest.to_bits() - u16::from(nearest.to_f64().abs() > a.abs())).into();
+        }
+        Op::Flush if args[0] & infinity == 0 => return args[0] & sign,
+        Op::Flush | Op::WantDenormals => return args[0],
+        Op::DivScaleFlag => return DivisionLimits::new(wide).scale(a, a, b).1.into(),
+        Op::UnpackHalf | Op::F16ToF32 => f16::from_bits(integer as u16).to_f64(),
         Op::UToF32 => integer.into(),
         Op::SToF32 => (integer as i32).into(),
         Op::FAdd => a + b,
@@ -92,17 +108,33 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
         Op::FMul => a * b,
         Op::Fma if wide => a.mul_add(b, c),
         Op::Fma => (a as f32).mul_add(b as f32, c as f32).into(),
-        Op::FDiv => a / b,
+        Op::AddToOdd => add_to_odd(a as f32, b as f32).into(),
+        Op::MulLegacy if a == 0.0 || b == 0.0 => 0.0,
+        Op::MulLegacy => a * b,
+        Op::FDiv | Op::Divide => a / b,
+        Op::Reciprocal => a.recip(),
+        Op::DivScale => DivisionLimits::new(wide).scale(a, b, c).0,
+        Op::DivFmas => DivisionLimits::new(wide).fmas(a, b, c, args[3] != 0),
         Op::Sqrt => a.sqrt(),
         Op::InverseSqrt => a.sqrt().recip(),
         Op::Exp2 => a.exp2(),
         Op::Log2 => a.log2(),
         Op::Sin => a.sin(),
         Op::Cos => a.cos(),
-        Op::FMin | Op::FMax if a.is_nan() => b,
-        Op::FMin | Op::FMax if b.is_nan() => a,
-        Op::FMin => std::cmp::min_by(a, b, f64::total_cmp),
-        Op::FMax => std::cmp::max_by(a, b, f64::total_cmp),
+        Op::SinTurns => sin_turns(a),
+        Op::CosTurns => sin_turns(0.25 - (a - a.round()).abs()),
+        Op::CubeFace => cube(a, b, c)[0],
+        Op::CubeS => cube(a, b, c)[1],
+        Op::CubeT => cube(a, b, c)[2],
+        Op::CubeMajor => 2.0 * cube(a, b, c)[3],
+        Op::FMin | Op::FMax | Op::FMinOrdered | Op::FMaxOrdered if a.is_nan() => b,
+        Op::FMin | Op::FMax | Op::FMinOrdered | Op::FMaxOrdered if b.is_nan() => a,
+        Op::FMin | Op::FMinOrdered => std::cmp::min_by(a, b, f64::total_cmp),
+        Op::FMax | Op::FMaxOrdered => std::cmp::max_by(a, b, f64::total_cmp),
+        Op::Fract => {
+            let below_one = if wide { 1f64.next_down() } else { 1f32.next_down().into() };
+            (a - a.floor()).clamp(0.0, below_one)
+        }
         Op::Floor => a.floor(),
         Op::Ceil => a.ceil(),
         Op::Trunc => a.trunc(),
@@ -112,4 +144,107 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
     // One NaN for all, so that output does not depend on the machine that compiles.
     let result = if result.is_nan() { f64::from_bits(0x7ff8 << 48) } else { result };
     if wide { to_f64(result) } else { to_f32(result) }
+}
+
+fn add_to_odd(a: f32, b: f32) -> f32 {
+    let (large, small) = if a.abs() < b.abs() { (b, a) } else { (a, b) };
+    let sum = large + small;
+    match small - (sum - large) {
+        _ if sum.to_bits() % 2 == 1 || !sum.is_finite() => sum,
+        error if error > 0.0 => sum.next_up(),
+        error if error < 0.0 => sum.next_down(),
+        _ => sum,
+    }
+}
+
+/// Exact at each quarter turn.
+fn sin_turns(turns: f64) -> f64 {
+    let angle = if turns.abs() <= 0.5 { turns } else { turns - turns.round() };
+    let angle = if angle.abs() > 0.25 { 0.5f64.copysign(angle) - angle } else { angle };
+    (angle * TAU).sin()
+}
+
+/// The face, the two coordinates and the major axis.
+fn cube(x: f64, y: f64, z: f64) -> [f64; 4] {
+    if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        if z < 0.0 { [5.0, -x, -y, z] } else { [4.0, x, -y, z] }
+    } else if y.abs() >= x.abs() {
+        if y < 0.0 { [3.0, x, -z, y] } else { [2.0, x, z, y] }
+    } else if x < 0.0 {
+        [1.0, z, -y, x]
+    } else {
+        [0.0, -z, -y, x]
+    }
+}
+
+/// The constants of [`Op::DivScale`] and [`Op::DivFmas`] for one width.
+///
+/// AMD's manuals scale a huge denominator up, where it would overflow, and give `v_div_fmas` a
+/// factor that does not undo the scaling. What stands here makes the sequence divide.
+#[derive(Clone, Copy)]
+pub struct DivisionLimits {
+    wide: bool,
+    /// The power of two that scales.
+    pub step: i32,
+    /// From this difference of exponents on, a quotient is near overflow.
+    pub huge_gap: i32,
+    /// Up to this biased exponent, a numerator's residual would be denormal.
+    pub tiny_exponent: i32,
+}
+
+impl DivisionLimits {
+    pub const fn new(wide: bool) -> Self {
+        let (step, huge_gap, tiny_exponent) = if wide { (128, 768, 53) } else { (64, 96, 23) };
+        Self { wide, step, huge_gap, tiny_exponent }
+    }
+
+    fn least_normal(self) -> f64 {
+        if self.wide { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() }
+    }
+
+    fn exponent(self, x: f64) -> i32 {
+        if self.wide {
+            (x.abs().to_bits() >> 52) as i32
+        } else {
+            ((x.abs() as f32).to_bits() >> 23) as i32
+        }
+    }
+
+    /// The scaled `x`, and whether the quotient of `n` and `d` changes.
+    fn scale(self, x: f64, d: f64, n: f64) -> (f64, bool) {
+        let (up, least_normal) = (2f64.powi(self.step), self.least_normal());
+        let only = |which: f64, factor: f64| (if x == which { x * factor } else { x }, true);
+        let tiny_quotient = n.abs() / least_normal < d.abs();
+        let huge_denominator = d.abs() > least_normal.recip();
+        match () {
+            () if n == 0.0 || d == 0.0 => (f64::NAN, false),
+            () if self.exponent(n) - self.exponent(d) >= self.huge_gap => only(d, up),
+            () if d.abs() < least_normal => (x * up, false),
+            () if huge_denominator && tiny_quotient => only(d, up.recip()),
+            () if huge_denominator => (x / up, false),
+            () if tiny_quotient => only(n, up),
+            () if self.exponent(n) <= self.tiny_exponent => (x * up, false),
+            () => (x, false),
+        }
+    }
+
+    fn fmas(self, a: f64, b: f64, c: f64, scales: bool) -> f64 {
+        let fma = |c: f64| {
+            if self.wide { a.mul_add(b, c) } else { (a as f32).mul_add(b as f32, c as f32).into() }
+        };
+        let sum = fma(c);
+        if !scales {
+            return sum;
+        }
+        let factor = 2f64.powi(if c.abs() >= 2.0 { self.step } else { -self.step });
+        // A sum that lands halfway between two denormals goes the way of the part that it lost.
+        let epsilon = if self.wide { f64::EPSILON } else { f32::EPSILON.into() };
+        let units = sum * (factor / self.least_normal()) / epsilon;
+        let nearest = match fma(c - sum) {
+            lost if units.fract().abs() == 0.5 && lost > 0.0 => units.ceil(),
+            lost if units.fract().abs() == 0.5 && lost < 0.0 => units.floor(),
+            _ => return sum * factor,
+        };
+        nearest * epsilon * self.least_normal()
+    }
 }

@@ -46,6 +46,18 @@ impl State {
                 Op::FNeg => Some(self.op(Op::FAbs, &[self.func[a].args[0]])),
                 _ => None,
             },
+            Op::F16ToF32 => {
+                let (word, mask) = self.split_constant(Op::And, a)?;
+                (mask as u16 == u16::MAX).then(|| self.op(Op::F16ToF32, &[word]))
+            }
+            Op::F32ToF16 | Op::F32ToF16TowardZero => {
+                let [word, ..] = self.func.defined_by(Op::F16ToF32, a)?;
+                Some(self.with_constant(Op::And, word, 0xffff))
+            }
+            Op::F64ToF32 if self.func.setup.denormals.keep_f32 => {
+                Some(self.func.defined_by(Op::F32ToF64, a)?[0])
+            }
+            Op::Flush if self.func[a].op == Op::Flush => Some(a),
             Op::Extract => self.func.defined_by(Op::Vector, a)?.get(inst.imm as usize).copied(),
             Op::Vector => {
                 let [whole, ..] = self.func.defined_by(Op::Extract, a)?;

@@ -27,6 +27,7 @@ mod bits;
 mod builder;
 mod dead_code;
 mod eval;
+mod float;
 mod fold;
 mod guest;
 mod memory;
@@ -43,7 +44,8 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 pub use builder::Builder;
 pub use dead_code::remove_dead_code;
-pub use eval::evaluate;
+pub use eval::{DivisionLimits, evaluate};
+pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use memory::{Access, AtomicOp, Memory};
 pub use op::{Class, Level, Op, Slot};

@@ -199,6 +199,51 @@ opcodes! {
     FToS          "f_to_s"         Host  Pure        (N) -> B32;
     F32ToF64      "f32_to_f64"     Host  Pure        (B32) -> B64;
     F64ToF32      "f64_to_f32"     Host  Pure        (B64) -> B32;
+    /// From the f16 in the low half of a word, and to one with zeros above it. Unless the target
+    /// has `float16`, these two may flush f16 denormals and round either way.
+    UnpackHalf    "unpack_half"    Host  Pure        (B32) -> B32;
+    PackHalf      "pack_half"      Host  Pure        (B32) -> B32;
+
+    /// Like `unpack_half` and `pack_half`, but exact on any target.
+    F16ToF32      "f16_to_f32"     Guest Pure        (B32) -> B32;
+    F32ToF16      "f32_to_f16"     Guest Pure        (B32) -> B32;
+    F32ToF16TowardZero "f32_to_f16_toward_zero" Guest Pure (B32) -> B32;
+    /// A sum of f32 that is odd if it is inexact, and so can be rounded again.
+    AddToOdd      "add_to_odd"     Guest Commutative (B32, B32) -> B32;
+    /// Plus zero if either factor is a zero.
+    MulLegacy     "mul_legacy"     Guest Commutative (B32, B32) -> B32;
+    /// Like `fmin` and `fmax`, with minus zero below plus zero.
+    FMinOrdered   "fmin_ordered"   Guest Commutative (N, N) -> N;
+    FMaxOrdered   "fmax_ordered"   Guest Commutative (N, N) -> N;
+    /// Like `f_to_u` and `f_to_s`, but they give the nearest limit, and zero for NaN.
+    FToUSaturate  "f_to_u_saturate" Guest Pure       (N) -> B32;
+    FToSSaturate  "f_to_s_saturate" Guest Pure       (N) -> B32;
+    /// `x - floor(x)`, kept below one.
+    Fract         "fract"          Guest Pure        (N) -> N;
+    /// Of whole turns.
+    SinTurns      "sin_turns"      Guest Pure        (B32) -> B32;
+    CosTurns      "cos_turns"      Guest Pure        (B32) -> B32;
+    /// `(x, y, z)`: the number of the cube's face that a direction points at, the two coordinates
+    /// on that face before they are divided, and twice the component along its axis.
+    CubeFace      "cube_face"      Guest Pure        (B32, B32, B32) -> B32;
+    CubeS         "cube_s"         Guest Pure        (B32, B32, B32) -> B32;
+    CubeT         "cube_t"         Guest Pure        (B32, B32, B32) -> B32;
+    CubeMajor     "cube_major"     Guest Pure        (B32, B32, B32) -> B32;
+    /// Makes a denormal a zero of its sign, whatever the function does with them.
+    Flush         "flush"          Guest Pure        (N) -> N;
+    /// Its operand, which the guest computes with denormals and the function without.
+    WantDenormals "want_denormals" Guest Pure        (N) -> N;
+    /// Within one ULP.
+    Reciprocal    "reciprocal"     Guest Pure        (B32) -> B32;
+    /// Correctly rounded.
+    Divide        "divide"         Guest Pure        (N, N) -> N;
+    /// `(x, denominator, numerator)`: `x`, which is one of the two, scaled so that the steps of a
+    /// division stay in range.
+    DivScale      "div_scale"      Guest Pure        (N, N, N) -> N;
+    /// `(denominator, numerator)`: whether `div_scale` changes their quotient.
+    DivScaleFlag  "div_scale_flag" Guest Pure        (N, N) -> Bool;
+    /// `(a, b, c, flag)`: an `fma` that undoes that change before it rounds.
+    DivFmas       "div_fmas"       Guest Pure        (N, N, N, Bool) -> N;
 
     /// The user SGPR that the immediate counts, from the first.
     UserData      "user_data"      Guest WaveInput   () -> B32;

@@ -2,7 +2,8 @@
 
 use crate::ir::{Builder, Inst, Lowering, Op, Value};
 use crate::note::Notes;
-use crate::{Error, Options, Shader};
+use crate::passes::arithmetic;
+use crate::{Error, NoteKind, Options, Shader};
 
 pub struct Lower<'a> {
     b: &'a Builder,
@@ -50,7 +51,13 @@ impl Lowering for Lower<'_> {
     type Error = Error;
 
     #[inline]
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
+    fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
+        if inst.op == Op::WantDenormals {
+            self.notes.add(NoteKind::DenormalModeChange, Some(self.shader.func.offset(value)));
+        }
+        if let Some(lowered) = arithmetic::lower(self.b, inst, self.options) {
+            return Ok(Some(lowered));
+        }
         Ok(if self.alone { self.lower_alone(inst) } else { None })
     }
 

@@ -1,4 +1,5 @@
 //! Analyses and rewrites of the IR. `pipeline.rs` has their order.
 
+pub(crate) mod arithmetic;
 pub(crate) mod lanes;
 pub(crate) mod lower;

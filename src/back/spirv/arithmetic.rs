@@ -10,6 +10,7 @@ use crate::ir::{Inst, Op, Type, Value};
 #[derive(Default)]
 pub struct Usage {
     pub glsl: bool,
+    pub float16: bool,
     pub float32: bool,
     pub float64: bool,
 }
@@ -28,6 +29,8 @@ enum Recipe {
     Select,
     /// A word of a 64-bit value.
     Half(usize),
+    UnpackHalf,
+    PackHalf,
     Unlowered,
 }
 
@@ -100,6 +103,8 @@ const fn recipe(op: Op) -> Recipe {
         Op::FToS        => Core(Spv::ConvertFToS),
         Op::F32ToF64    => Core(Spv::FConvert),
         Op::F64ToF32    => Core(Spv::FConvert),
+        Op::UnpackHalf  => UnpackHalf,
+        Op::PackHalf    => PackHalf,
         _               => Unlowered,
     }
 }
@@ -138,6 +143,8 @@ impl Writer<'_> {
                 self.emit(Spv::Select, ty, operands)
             }
             Recipe::Half(index) => self.take_word(x, index).0,
+            Recipe::UnpackHalf => self.unpack_half(x),
+            Recipe::PackHalf => self.pack_half(x),
             Recipe::Unlowered => return self.unlowered(inst.op),
         };
         if reads == Form::Float && inst.op != Op::Select {
@@ -173,7 +180,7 @@ impl Writer<'_> {
     }
 
     #[inline]
-    fn extended(&mut self, op: Glsl, ty: Id, operands: &[Id]) -> Id {
+    pub(super) fn extended(&mut self, op: Glsl, ty: Id, operands: &[Id]) -> Id {
         self.arithmetic.glsl = true;
         let id = self.id();
         self.code.put_list(Spv::ExtInst, [ty, id, GLSL, op as u32], operands);
@@ -204,6 +211,6 @@ impl Writer<'_> {
     }
 
     pub(super) fn may_contract(&self) -> bool {
-        false
+        !self.options.accuracy.unfused_mad
     }
 }

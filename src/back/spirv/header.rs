@@ -92,6 +92,9 @@ impl Writer<'_> {
             self.features.insert(Feature::MaximalReconvergence);
             modes.put(Spv::ExecutionMode, [MAIN, execution_mode::MAXIMALLY_RECONVERGES]);
         }
+        if self.arithmetic.float16 {
+            self.float_modes(&mut modes, 16, FloatControls::OF_FLOAT16, true);
+        }
         if self.arithmetic.float32 {
             self.float_modes(&mut modes, 32, target.float32_controls, setup.denormals.keep_f32);
         }

@@ -8,6 +8,7 @@ mod arithmetic;
 mod control;
 mod declarations;
 mod guard;
+mod half;
 mod header;
 mod memory;
 mod section;

@@ -133,6 +133,8 @@ pub enum Glsl {
     UMax = 41,
     SMax = 42,
     Fma = 50,
+    PackHalf2x16 = 58,
+    UnpackHalf2x16 = 62,
     FindILsb = 73,
     FindUMsb = 75,
     NMin = 79,

@@ -4,7 +4,7 @@ use super::variables::Variable;
 use super::{Lifter, unsupported};
 use crate::Error;
 use crate::front::amd::flow::Step;
-use crate::front::amd::isa::{BranchIf, Control, Operand, ScalarInst, Sgpr, Special, Type};
+use crate::front::amd::isa::{BranchIf, Control, Operand, ScalarInst, Sgpr, Type};
 use crate::ir::{Bool, Op, U32};
 
 /// The stack pointer has three bits, and an entry takes four SGPRs: a mask and an address.
@@ -88,18 +88,8 @@ impl<'b> Lifter<'b> {
 
     /// A 64-bit scalar source.
     pub(super) fn pair(&mut self, operand: Operand, literal: u32) -> Result<[U32<'b>; 2], Error> {
-        match (operand, operand.constant(Type::B64, literal)) {
-            (_, Some(bits)) => Ok(self.address(bits)),
-            (Operand::Scalar(first), _) => Ok([self.sgpr(first), self.sgpr(first.dword(1))]),
-            // The top half of an aperture's address is all that a 32-bit read gives.
-            (Operand::Special(Special::SharedBase | Special::PrivateBase), _) => {
-                Ok([self.b.lit(0), self.operand(operand, 0)?])
-            }
-            (Operand::Special(Special::SharedLimit | Special::PrivateLimit), _) => {
-                Ok([self.b.lit(u32::MAX), self.operand(operand, 0)?])
-            }
-            _ => Ok([self.operand(operand, literal)?, self.b.lit(0)]),
-        }
+        let wide = self.wide_operand(Type::B64, operand, literal)?;
+        Ok([wide.low, wide.high])
     }
 
     fn set_pair(&mut self, first: Sgpr, [low, high]: [U32<'b>; 2]) {

@@ -42,8 +42,8 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
             shared_words: state.lds_bytes.div_ceil(4),
             private_words: program.scratch_bytes.div_ceil(4),
             denormals: Denormals {
-                keep_f32: program.float_mode & 0x30 == 0x30,
-                keep_f64: program.float_mode & 0xc0 == 0xc0,
+                keep_f32: program.float_mode & 0x30 != 0,
+                keep_f64: program.float_mode & 0xc0 != 0,
             },
         });
     };

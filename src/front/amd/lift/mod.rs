@@ -1,5 +1,6 @@
 //! Turns machine code into IR that does what a whole wave does.
 
+mod alu;
 mod atomic;
 mod control;
 mod cross_lane;
@@ -7,7 +8,6 @@ mod data_share;
 mod driver;
 mod entry;
 mod masks;
-mod operands;
 mod registers;
 mod relative;
 mod variables;
@@ -82,14 +82,14 @@ impl<'b> Lifter<'b> {
                 self.relative_vector_move(valu, relative)
             }
 
-            Kind::Salu(_) => Err(unsupported("salu")),
+            Kind::Salu(salu) => self.scalar_alu(salu, inst.signature()),
 
             Kind::Valu(valu) if cross_lane::is_cross_lane(valu.op) => {
                 self.cross_lane(valu);
                 Ok(())
             }
 
-            Kind::Valu(_) => Err(unsupported("valu")),
+            Kind::Valu(valu) => self.vector_alu(valu, inst.signature()),
 
             Kind::Ds(ds) => self.data_share(ds),
 

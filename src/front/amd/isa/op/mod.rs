@@ -285,6 +285,8 @@ pub enum Valu {
     Exp,
     Log(Infinity),
     Rcp(Infinity),
+    /// The reciprocal that integer division is built on.
+    RcpInteger,
     Rsq(Infinity),
     Sqrt,
     Sin,

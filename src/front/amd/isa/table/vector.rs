@@ -53,7 +53,7 @@ pub(super) const ROWS: &[Row] = rows! {
         "v_rcp_clamp_f32"     [ 40  40   _] Rcp(Clamped),            F32 <- (F32);
         "v_rcp_legacy_f32"    [ 41  41   _] Rcp(Zeroed),             F32 <- (F32);
         "v_rcp_f32"           [ 42  42  42] Rcp(Kept),               F32 <- (F32);
-        "v_rcp_iflag_f32"     [ 43  43  43] Rcp(Kept),               F32 <- (F32);
+        "v_rcp_iflag_f32"     [ 43  43  43] RcpInteger,              F32 <- (F32);
         "v_rsq_clamp_f32"     [ 44  44   _] Rsq(Clamped),            F32 <- (F32);
         "v_rsq_legacy_f32"    [ 45  45   _] Rsq(Zeroed),             F32 <- (F32);
         "v_rsq_f32"           [ 46  46  46] Rsq(Kept),               F32 <- (F32);

@@ -1,0 +1,84 @@
+//! Lowers the guest's arithmetic rules, as exactly as the caller's [`Accuracy`] asks.
+
+mod cube;
+mod division;
+mod half;
+mod rules;
+
+pub use half::{f16_to_f32, f32_to_f16, f32_to_f16_toward_zero};
+
+use crate::ir::{Builder, Float, Inst, Level, Op, Type, Val, Value};
+use crate::{Accuracy, Options};
+use cube::Cube;
+
+/// The host operations for a pure guest operation. `None` for any other.
+#[inline]
+pub fn lower(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
+    if inst.op.level() == Level::Host || !inst.op.is_pure() {
+        return None;
+    }
+    match b.inst(inst.args[0]).ty {
+        Type::B64 => lower_any_width::<f64>(b, inst, options.accuracy),
+        _ => lower_single(b, inst, options)
+            .or_else(|| lower_any_width::<f32>(b, inst, options.accuracy)),
+    }
+}
+
+fn lower_single(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
+    let accuracy = options.accuracy;
+    let arg = |at: usize| b.val::<f32>(inst.args[at]);
+    let cube = || Cube::new(arg(0), arg(1), arg(2));
+    Some(match inst.op {
+        Op::F16ToF32 if accuracy.half_conversions => {
+            f16_to_f32(arg(0).cast(), &options.target).value
+        }
+        Op::F32ToF16 if accuracy.half_conversions => f32_to_f16(arg(0), &options.target).value,
+        Op::F32ToF16TowardZero if accuracy.half_conversions => {
+            f32_to_f16_toward_zero(arg(0), &options.target).value
+        }
+        Op::F16ToF32 => b.op(Op::UnpackHalf, inst.operands()),
+        Op::F32ToF16 => b.op(Op::PackHalf, inst.operands()),
+        Op::F32ToF16TowardZero => half::pack_finite(arg(0)).value,
+        Op::AddToOdd if accuracy.half_fma => half::add_to_odd(arg(0), arg(1)).value,
+        Op::AddToOdd => (arg(0) + arg(1)).value,
+        Op::MulLegacy => rules::mul_legacy(arg(0), arg(1), accuracy).value,
+        Op::SinTurns => rules::sin(arg(0), accuracy).value,
+        Op::CosTurns => rules::cos(arg(0), accuracy).value,
+        Op::Reciprocal => division::reciprocal(arg(0)).value,
+        Op::CubeFace => cube().face().value,
+        Op::CubeS => cube().s().value,
+        Op::CubeT => cube().t().value,
+        Op::CubeMajor => cube().twice_major_axis().value,
+        _ => return None,
+    })
+}
+
+fn lower_any_width<T: Float>(b: &Builder, inst: &Inst, accuracy: Accuracy) -> Option<Value> {
+    let arg = |at: usize| b.val::<T>(inst.args[at]);
+    let host = |op| b.op(op, inst.operands());
+    Some(match inst.op {
+        Op::FMinOrdered if accuracy.signed_zeros => rules::min(arg(0), arg(1)).value,
+        Op::FMaxOrdered if accuracy.signed_zeros => rules::max(arg(0), arg(1)).value,
+        Op::FMinOrdered => host(Op::FMin),
+        Op::FMaxOrdered => host(Op::FMax),
+        Op::FToUSaturate if accuracy.saturating_conversions => rules::to_unsigned(arg(0)).value,
+        Op::FToSSaturate if accuracy.saturating_conversions => rules::to_signed(arg(0)).value,
+        Op::FToUSaturate => host(Op::FToU),
+        Op::FToSSaturate => host(Op::FToS),
+        Op::Fract => rules::fract(arg(0), accuracy).value,
+        Op::Flush if accuracy.flush_denormals => rules::flush(arg(0)).value,
+        Op::Flush | Op::WantDenormals => inst.args[0],
+        Op::Divide if accuracy.rounded_division => division::divide(arg(0), arg(1)).value,
+        Op::Divide => host(Op::FDiv),
+        Op::DivScale => division::Scaling::new(arg(1), arg(2)).apply(arg(0)).value,
+        Op::DivScaleFlag => division::Scaling::new(arg(0), arg(1)).changes_quotient().value,
+        Op::DivFmas => division::fmas(arg(0), arg(1), arg(2), b.val(inst.args[3])).value,
+        _ => return None,
+    })
+}
+
+/// Whether the function's arithmetic keeps denormals of this width.
+fn keeps_denormals<T: Float>(a: Val<T>) -> bool {
+    let denormals = a.builder.func().setup.denormals;
+    if Val::<T>::IS_DOUBLE { denormals.keep_f64 } else { denormals.keep_f32 }
+}

@@ -1,0 +1,103 @@
+//! The guest's rules for zeros, limits and angles.
+
+use std::f32::consts::TAU;
+
+use super::keeps_denormals;
+use crate::Accuracy;
+use crate::ir::{F32, Float, I32, Op, SIGN, U32, Val};
+
+fn is_nonzero_constant<T: Float>(a: Val<T>) -> bool {
+    a.as_number().is_some_and(|number| number.abs() >= f32::MIN_POSITIVE.into())
+}
+
+pub fn mul_legacy<'b>(a: F32<'b>, b: F32<'b>, accuracy: Accuracy) -> F32<'b> {
+    let is_harmless = is_nonzero_constant(b) && b.as_number().is_some_and(f64::is_finite);
+    if !accuracy.legacy_multiply || is_harmless && !accuracy.signed_zeros {
+        a * b
+    } else if accuracy.signed_zeros {
+        (a.is_zero() | b.is_zero()).select(0.0, a * b)
+    } else {
+        // Drivers for AMD's hardware turn this form back into one instruction.
+        b.is_zero().select(0.0, a) * a.is_zero().select(0.0, b)
+    }
+}
+
+/// The host's choice, except that a tie takes the sign in bit 31 of what `signs` gives.
+fn break_tie<'b, T: Float>(
+    chosen: Val<'b, T>,
+    [a, b]: [Val<'b, T>; 2],
+    signs: impl Fn(U32<'b>, U32<'b>) -> U32<'b>,
+) -> Val<'b, T> {
+    if is_nonzero_constant(b) {
+        return chosen;
+    }
+    let both = signs(a.top_word(), b.top_word());
+    // Equal operands differ at most in their sign, unless they are flushed denormals.
+    let are_canonical = keeps_denormals(a) || is_computed(a) && is_computed(b);
+    a.eq(b).select(
+        if are_canonical { a.with_top_word(both) } else { chosen.with_sign_of(both) },
+        chosen,
+    )
+}
+
+/// Whether it has been through the function's denormal mode.
+fn is_computed<T: Float>(a: Val<T>) -> bool {
+    let op = a.builder.inst(a.value).op;
+    a.as_number() == Some(0.0) || matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FDiv)
+}
+
+pub fn min<'b, T: Float>(a: Val<'b, T>, b: Val<'b, T>) -> Val<'b, T> {
+    break_tie(a.min(b), [a, b], |a, b| a | b)
+}
+
+pub fn max<'b, T: Float>(a: Val<'b, T>, b: Val<'b, T>) -> Val<'b, T> {
+    if b.constant() == Some(0) { a.max(b).abs() } else { break_tie(a.max(b), [a, b], |a, b| a & b) }
+}
+
+/// A maximum with zero also replaces NaN.
+pub fn to_unsigned<T: Float>(a: Val<T>) -> U32 {
+    let in_range = a.max(a.number(0.0)).unary::<u32>(Op::FToU);
+    a.ge(a.number(2f64.powi(32))).select(u32::MAX, in_range)
+}
+
+pub fn to_signed<T: Float>(a: Val<T>) -> I32 {
+    let limit = 2f64.powi(31);
+    let in_range = a.max(a.number(-limit)).unary::<i32>(Op::FToS);
+    a.lt(a.number(limit)).select(in_range, a.is_nan().select(0, i32::MAX))
+}
+
+pub fn fract<T: Float>(a: Val<T>, accuracy: Accuracy) -> Val<T> {
+    let fraction = a - a.apply(Op::Floor);
+    if !accuracy.fract_below_one {
+        return fraction;
+    }
+    let below_one = a.number(1.0 - 0.5f64.powi(Val::<T>::FRACTION_BITS + 1));
+    fraction.gt(below_one).select(below_one, fraction)
+}
+
+pub fn flush<T: Float>(a: Val<T>) -> Val<T> {
+    let top = a.top_word();
+    (top & Val::<T>::EXPONENT_MASK).eq(0).select(a.only_top_word(top & SIGN), a)
+}
+
+/// The angle from minus to plus half a turn, without error. Adding zero keeps minus zero as it is.
+fn within_one_turn(turns: F32) -> F32 {
+    turns - (turns.apply(Op::RoundEven) + 0.0)
+}
+
+/// Mirrors the angle into a quarter turn about zero, so that each root is exactly zero.
+pub fn sin(turns: F32, accuracy: Accuracy) -> F32 {
+    if !accuracy.angle_reduction {
+        return (turns * TAU).apply(Op::Sin);
+    }
+    let angle = within_one_turn(turns);
+    let mirrored = angle.min(angle.like(0.5) - angle).max(angle.like(-0.5) - angle);
+    (mirrored * TAU).apply(Op::Sin)
+}
+
+pub fn cos(turns: F32, accuracy: Accuracy) -> F32 {
+    if !accuracy.angle_reduction {
+        return (turns * TAU).apply(Op::Cos);
+    }
+    ((turns.like(0.25) - within_one_turn(turns).abs()) * TAU).apply(Op::Sin)
+}
