@@ -2,6 +2,8 @@
 
 mod accuracy;
 mod back;
+#[cfg(feature = "cli")]
+mod cli;
 mod descriptor;
 mod error;
 #[cfg(feature = "cli")]
@@ -24,6 +26,9 @@ mod target;
 mod testing;
 
 pub use accuracy::Accuracy;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::command_main;
 pub use descriptor::{
     AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,
     ImageType, NumericClass, RangeCheck, Reduction, SamplerDescriptor, Swizzle, ViewType,

@@ -1,9 +1,16 @@
 //! Runs a request: on the interpreter, or on a Vulkan device.
 
 pub mod host;
+mod interpreter;
+mod runner;
+#[cfg(test)]
+pub mod testing;
 pub mod vulkan;
 
 use std::ops::Range;
+
+pub use interpreter::Interpreter;
+pub use runner::{Outcome, Runner};
 
 /// One dispatch as a device sees it. Both runners take this, so they are bound alike.
 #[derive(Clone, Debug, Default)]

@@ -213,7 +213,7 @@ impl Function {
     }
 
     /// The `param`s of a loop, which follow its marker.
-    pub fn params(&self, header: Value) -> impl Iterator<Item = Value> + '_ {
+    pub fn params(&self, header: Value) -> impl Iterator<Item = Value> + Clone + '_ {
         (header.0 + 1..self.len() as u32)
             .map(Value)
             .take_while(|&value| self[value].op == Op::Param)

@@ -1,0 +1,101 @@
+//! `wavelift bench`
+
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use crate::{Error, Module, Options, Resolved};
+
+const MIN_RUNS: u32 = 5;
+/// More runs are made for as long as this.
+const PATIENCE: Duration = Duration::from_millis(50);
+/// One `resolve` is too quick for the clock, so a run has this many.
+const RESOLVES_PER_RUN: u32 = 32;
+
+#[derive(Args)]
+pub struct Bench {
+    /// Request files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print one array, with an object for each file
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    code: CodeFlags,
+}
+
+#[derive(Serialize)]
+struct Timing {
+    file: String,
+    instructions: usize,
+    spirv_words: usize,
+    compile_ns: u128,
+    /// There is none where the default key stands in.
+    resolve_ns: Option<u128>,
+}
+
+impl Bench {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let (options, mut tally) = (self.code.options(), Tally::default());
+        let timings =
+            self.files.iter().filter_map(|path| tally.count(path, measure(path, &options)));
+        let timings: Vec<_> = timings.collect();
+        if self.json {
+            output::print_json(&serde_json::json!(timings))?;
+        } else {
+            output::print("instructions  SPIR-V words    compile ns  ns each  resolve ns  file\n")?;
+            timings.iter().try_for_each(|timing| output::print(timing.row()))?;
+        }
+        tally.finish()
+    }
+}
+
+impl Timing {
+    fn row(&self) -> String {
+        let Self { file, instructions, spirv_words, compile_ns, resolve_ns } = self;
+        let each = compile_ns / (*instructions).max(1) as u128;
+        let resolve = resolve_ns.map_or("-".into(), |time| time.to_string());
+        format!(
+            "{instructions:12}  {spirv_words:12}  {compile_ns:12}  {each:7}  {resolve:>10}  {file}\n"
+        )
+    }
+}
+
+fn measure(path: &Path, options: &Options) -> Result<Timing, FileError> {
+    let request = input::read(path)?;
+    let (program, user_data, memory) = (request.program(), request.user_data(), request.state());
+    let compile = || -> Result<Vec<Module>, Error> {
+        let shader = crate::lift(black_box(&program), memory)?;
+        let mut draw = Resolved::new();
+        let is_resolved = shader.plan().resolve(user_data, memory, &mut draw).is_ok();
+        shader.compile(input::key(&shader, is_resolved.then_some(&draw)), options)
+    };
+    let spirv_words = compile()?.iter().map(|module| module.spirv().len()).sum();
+
+    let shader = crate::lift(&program, memory)?;
+    let resolve_time = input::resolve(path, &request, &shader).map(|mut draw| {
+        let mut resolve = || shader.plan().resolve(black_box(user_data), memory, &mut draw);
+        least_time(|| (0..RESOLVES_PER_RUN).try_for_each(|_| resolve())) / RESOLVES_PER_RUN
+    });
+    Ok(Timing {
+        file: path.to_string_lossy().into(),
+        instructions: shader.instruction_count(),
+        spirv_words,
+        compile_ns: least_time(compile).as_nanos(),
+        resolve_ns: resolve_time.map(|time| time.as_nanos()),
+    })
+}
+
+fn least_time<T>(mut work: impl FnMut() -> T) -> Duration {
+    let (first, mut least) = (Instant::now(), Duration::MAX);
+    for _ in (0..).take_while(|&runs| runs < MIN_RUNS || first.elapsed() < PATIENCE) {
+        let start = Instant::now();
+        black_box(work());
+        least = least.min(start.elapsed());
+    }
+    least
+}

@@ -1,0 +1,218 @@
+//! `wavelift compile`
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
+use std::path::{self, Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use rspirv::binary::Disassemble;
+use walkdir::WalkDir;
+
+use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use crate::request::{Request, RequestError};
+use crate::{Module, Stage, pipeline};
+
+#[derive(Args)]
+pub struct Compile {
+    /// Request files, or folders that are searched for them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// A file, a folder, or - for standard output
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value_t, value_name = "FORM")]
+    emit: Emit,
+    #[command(flatten)]
+    code: CodeFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Emit {
+    /// A binary module (.spv)
+    #[default]
+    Spirv,
+    /// The module as text (.spvasm)
+    SpirvAsm,
+    /// The IR that the module is written from (.ir)
+    Ir,
+    /// The IR as lifted, before it meets a key or a target (.ir)
+    LiftedIr,
+}
+
+impl Emit {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Spirv => "spv",
+            Self::SpirvAsm => "spvasm",
+            Self::Ir | Self::LiftedIr => "ir",
+        }
+    }
+}
+
+/// An input file, and where its first module goes.
+struct Job {
+    input: PathBuf,
+    output: PathBuf,
+    /// It was found in a folder, so it may not be a shader at all.
+    is_found: bool,
+}
+
+impl Job {
+    /// Gives nothing for a file that is passed over.
+    fn read(&self) -> Option<Result<Request, FileError>> {
+        match input::read(&self.input) {
+            Err(error)
+                if self.is_found && error.downcast_ref() == Some(&RequestError::NotARequest) =>
+            {
+                None
+            }
+            result => Some(result),
+        }
+    }
+}
+
+impl Compile {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let is_batch = self.inputs.len() > 1 || self.inputs[0].is_dir();
+        if self.output.as_os_str() == "-" {
+            return self.print(is_batch);
+        }
+        let mut tally = Tally::default();
+        let jobs = self.jobs(is_batch, &mut tally)?;
+        check_names(&jobs)?;
+        for job in &jobs {
+            if let Some(request) = job.read() {
+                tally.count(&job.input, request.and_then(|request| self.write(job, &request)));
+            }
+        }
+        if tally.succeeded + tally.failed == 0 {
+            return Err(Failure::Refused("the inputs hold no shader".into()));
+        }
+        if is_batch {
+            output::print_aside(tally.summary("compiled"));
+        }
+        tally.finish()
+    }
+
+    fn print(&self, is_batch: bool) -> Result<(), Failure> {
+        if is_batch {
+            return Err(Failure::Usage("`-o -` takes one input file".into()));
+        }
+        if self.emit == Emit::Spirv && io::stdout().is_terminal() {
+            return Err(Failure::Usage(
+                "SPIR-V is binary; for text, add `--emit spirv-asm`".into(),
+            ));
+        }
+        let path = &self.inputs[0];
+        let modules = input::read(path).and_then(|request| self.translate(path, &request));
+        let modules = modules.map_err(|error| Failure::in_file(path, error))?;
+        modules.iter().try_for_each(|(_, bytes)| output::print(bytes))
+    }
+
+    fn jobs(&self, is_batch: bool, tally: &mut Tally) -> Result<Vec<Job>, Failure> {
+        let ends_in_slash = self.output.to_string_lossy().ends_with(path::is_separator);
+        if !(is_batch || ends_in_slash || self.output.is_dir()) {
+            let (input, output) = (self.inputs[0].clone(), self.output.clone());
+            return Ok(vec![Job { input, output, is_found: false }]);
+        }
+        if self.output.exists() && !self.output.is_dir() {
+            let file = self.output.display();
+            return Err(Failure::Usage(format!(
+                "these inputs need a folder, but {file} is a file"
+            )));
+        }
+        let job = |input: &Path, name: &Path, is_found| {
+            let output = self.output.join(name).with_extension(self.emit.extension());
+            Job { input: input.to_owned(), output, is_found }
+        };
+        let mut jobs = Vec::new();
+        for root in &self.inputs {
+            if let Some(name) = root.file_name().filter(|_| !root.is_dir()) {
+                jobs.push(job(root, name.as_ref(), false));
+                continue;
+            }
+            for entry in WalkDir::new(root).sort_by_file_name() {
+                match entry.as_ref().map(|entry| entry.path()) {
+                    Ok(path) if may_be_shader(path) => {
+                        jobs.push(job(path, path.strip_prefix(root).unwrap_or(path), true));
+                    }
+                    Ok(_) => {}
+                    Err(error) => tally.count(root, Err(error)).unwrap_or(()),
+                }
+            }
+        }
+        Ok(jobs)
+    }
+
+    fn write(&self, job: &Job, request: &Request) -> Result<(), FileError> {
+        for (index, (stage, bytes)) in self.translate(&job.input, request)?.iter().enumerate() {
+            let path = match index {
+                0 => job.output.clone(),
+                _ => job.output.with_extension(format!("{stage}.{}", self.emit.extension())),
+            };
+            output::replace(&path, bytes)
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    /// The contents of each output, in pipeline order.
+    fn translate(
+        &self,
+        path: &Path,
+        request: &Request,
+    ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
+        let shader = crate::lift(&request.program(), request.state())?;
+        if self.emit == Emit::LiftedIr {
+            return Ok(vec![(shader.stage(), shader.func.to_string().into())]);
+        }
+        let draw = input::resolve(path, request, &shader);
+        let (key, options) = (input::key(&shader, draw.as_ref()), self.code.options());
+        if self.emit == Emit::Ir {
+            let lowered = pipeline::lower(&shader, key, &options)
+                .map_err(|error| shader.source.locate(error))?;
+            output::print_notes(path, lowered.interface.notes.as_slice());
+            return Ok(vec![(shader.stage(), lowered.func.to_string().into())]);
+        }
+        let encode = |module: &Module| {
+            output::print_notes(path, module.notes());
+            let bytes = match self.emit {
+                Emit::SpirvAsm => {
+                    (rspirv::dr::load_words(module.spirv())?.disassemble() + "\n").into()
+                }
+                _ => module.spirv().iter().flat_map(|word| word.to_le_bytes()).collect(),
+            };
+            Ok((module.stage(), bytes))
+        };
+        shader.compile(key, &options)?.iter().map(encode).collect()
+    }
+}
+
+fn may_be_shader(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        && path.is_file()
+}
+
+/// Refuses, before anything is written, an output that would replace another one or its input.
+fn check_names(jobs: &[Job]) -> Result<(), Failure> {
+    let mut by_output = BTreeMap::<_, Vec<_>>::new();
+    for job in jobs {
+        if job
+            .output
+            .canonicalize()
+            .is_ok_and(|output| job.input.canonicalize().ok() == Some(output))
+        {
+            return Err(Failure::Usage(format!("{} is also the input", job.output.display())));
+        }
+        by_output.entry(&job.output).or_default().push(job);
+    }
+    for rivals in by_output.into_values().filter(|rivals| rivals.len() > 1) {
+        let mut shaders = rivals.into_iter().filter(|job| job.read().is_some());
+        if let (Some(a), Some(b)) = (shaders.next(), shaders.next()) {
+            let [a, b, output] = [&a.input, &b.input, &a.output].map(|path| path.display());
+            return Err(Failure::Usage(format!("both {a} and {b} would be written to {output}")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! `wavelift inspect`
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{CodeFlags, Failure, FileError, input, output};
+use crate::{Binding, BindingKind, Module, Resolved};
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A request file
+    file: PathBuf,
+    /// Print one object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    code: CodeFlags,
+}
+
+#[derive(Serialize)]
+struct ShaderFacts {
+    isa: String,
+    stage: String,
+    hash: String,
+    wave_size: u32,
+    instructions: usize,
+    key: Vec<u32>,
+    modules: Vec<ModuleFacts>,
+}
+
+#[derive(Serialize)]
+struct ModuleFacts {
+    stage: String,
+    spirv_words: usize,
+    group_size: [u32; 3],
+    strategy: String,
+    forced_by: Option<Instruction>,
+    subgroup_size: Option<u32>,
+    features: Vec<String>,
+    /// From and to, in bytes.
+    push_constants: [u32; 2],
+    bindings: Vec<BindingFacts>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Instruction {
+    offset: u32,
+    mnemonic: &'static str,
+}
+
+#[derive(Serialize)]
+struct BindingFacts {
+    set: u32,
+    number: u32,
+    kind: &'static str,
+    written: bool,
+}
+
+impl Inspect {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let facts = self.facts().map_err(|error| Failure::in_file(&self.file, error))?;
+        if self.json {
+            output::print_json(&serde_json::json!(facts))
+        } else {
+            output::print(facts.to_string())
+        }
+    }
+
+    fn facts(&self) -> Result<ShaderFacts, FileError> {
+        let request = input::read(&self.file)?;
+        let program = request.program();
+        let shader = crate::lift(&program, request.state())?;
+        let draw = input::resolve(&self.file, &request, &shader);
+        let key = input::key(&shader, draw.as_ref());
+        let modules = shader.compile(key, &self.code.options())?;
+        Ok(ShaderFacts {
+            isa: program.isa.to_string(),
+            stage: shader.stage().to_string(),
+            hash: format!("{:016x}", shader.hash()),
+            wave_size: program.wave_size.lanes(),
+            instructions: shader.instruction_count(),
+            key: key.words().to_vec(),
+            modules: modules.iter().map(|module| ModuleFacts::new(module, draw.as_ref())).collect(),
+        })
+    }
+}
+
+impl ModuleFacts {
+    fn new(module: &Module, draw: Option<&Resolved>) -> Self {
+        let pushed = module.constants().push_range();
+        Self {
+            stage: module.stage().to_string(),
+            spirv_words: module.spirv().len(),
+            group_size: module.group_size(),
+            strategy: format!("{:?}", module.strategy()).to_lowercase(),
+            forced_by: (module.forced_by())
+                .map(|at| Instruction { offset: at.offset, mnemonic: at.mnemonic }),
+            subgroup_size: module.subgroup_size(),
+            features: module.features().iter().map(|feature| feature.to_string()).collect(),
+            push_constants: [pushed.start, pushed.end],
+            bindings: module.bindings().iter().map(|it| BindingFacts::new(it, draw)).collect(),
+            notes: module.notes().iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+impl BindingFacts {
+    fn new(binding: &Binding, _draw: Option<&Resolved>) -> Self {
+        let kind = match binding.kind {
+            BindingKind::Buffer { .. } => "buffer",
+            BindingKind::Constants => "constants",
+            BindingKind::PageTable => "page table",
+            BindingKind::Misses => "misses",
+            BindingKind::Gds => "gds",
+            BindingKind::SharedMemory { .. } => "shared memory",
+        };
+        Self { set: binding.set, number: binding.number, kind, written: binding.written }
+    }
+}
+
+impl fmt::Display for ShaderFacts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { isa, stage, hash, wave_size, instructions, key, modules } = self;
+        writeln!(f, "{isa} {stage} shader {hash}: wave{wave_size}, {instructions} instructions")?;
+        let key: String = key.iter().map(|word| format!(" {word:08x}")).collect();
+        writeln!(f, "  key:{key}")?;
+        modules.iter().try_for_each(|module| module.fmt(f))
+    }
+}
+
+impl fmt::Display for ModuleFacts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { stage, spirv_words, group_size: [x, y, z], strategy, .. } = self;
+        writeln!(f, "{stage} module: {spirv_words} words, workgroups of {x} x {y} x {z}")?;
+        write!(f, "  strategy: {strategy}")?;
+        if let Some(size) = self.subgroup_size {
+            write!(f, ", in full subgroups of {size}")?;
+        }
+        if let Some(Instruction { offset, mnemonic }) = self.forced_by {
+            write!(f, ", forced by {mnemonic} at {offset:#x}")?;
+        }
+        let features =
+            if self.features.is_empty() { "none".into() } else { self.features.join(", ") };
+        writeln!(f, "\n  features: {features}")?;
+        match self.push_constants {
+            [from, to] if from < to => writeln!(f, "  push constants: bytes {from}..{to}")?,
+            _ => writeln!(f, "  push constants: none")?,
+        }
+        for BindingFacts { set, number, kind, written } in &self.bindings {
+            let usage = if *written { "written" } else { "read only" };
+            writeln!(f, "  set {set}, binding {number}: {kind}, {usage}")?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))
+    }
+}

@@ -1,0 +1,159 @@
+//! The `wavelift` command: a file per subcommand.
+
+mod bench;
+mod compile;
+mod input;
+mod inspect;
+mod output;
+mod run;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::front::amd;
+use crate::{Accuracy, Options, Target};
+
+/// Recompiles PS4 and PS5 GPU shader binaries to Vulkan SPIR-V.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 for success, 1 for a refusal or a mismatch, 2 for wrong usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Recompile shaders to SPIR-V
+    Compile(compile::Compile),
+    /// Run requests, and check the results that they expect
+    Run(run::Run),
+    /// Print a shader's reachable code in LLVM's syntax
+    Disasm {
+        /// A request file
+        file: PathBuf,
+    },
+    /// Show a shader's facts, its bindings, and where its descriptors come from
+    Inspect(inspect::Inspect),
+    /// Time the recompilation of shaders
+    Bench(bench::Bench),
+}
+
+/// The flags that make up [`Options`].
+#[derive(Args)]
+#[command(next_help_heading = "Code generation")]
+struct CodeFlags {
+    /// The device to compile for [default: desktop]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Target::NAMES))]
+    target: Option<String>,
+    /// The device's subgroup size [default: the target's]
+    #[arg(long, value_name = "N", value_parser = subgroup_sizes())]
+    subgroup_size: Option<u32>,
+    /// Keep whole waves together, even where their lanes are independent
+    #[arg(long)]
+    force_waves: bool,
+    /// Which of the guest's float rules to keep
+    #[arg(long, value_enum, default_value_t, value_name = "PRESET")]
+    accuracy: Preset,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Preset {
+    /// All of them
+    #[default]
+    Exact,
+    /// Only those without which a result can be far off
+    Fast,
+}
+
+fn subgroup_sizes() -> impl TypedValueParser<Value = u32> {
+    PossibleValuesParser::new(["4", "8", "16", "32", "64", "128"]).try_map(|size| size.parse())
+}
+
+impl CodeFlags {
+    fn options(&self) -> Options {
+        let target = self.target.as_deref().and_then(Target::named).unwrap_or_default();
+        let subgroup_size = self.subgroup_size.unwrap_or(target.subgroup_size);
+        self.options_for(Target { subgroup_size, ..target })
+    }
+
+    fn options_for(&self, target: Target) -> Options {
+        let accuracy = match self.accuracy {
+            Preset::Exact => Accuracy::exact(),
+            Preset::Fast => Accuracy::fast(),
+        };
+        Options { accuracy, force_waves: self.force_waves, ..Options::new(target) }
+    }
+}
+
+/// Why one file cannot be handled.
+type FileError = Box<dyn std::error::Error>;
+
+/// Why the command does not succeed.
+enum Failure {
+    Usage(String),
+    Refused(String),
+    /// Each cause has been printed.
+    Reported,
+}
+
+impl Failure {
+    fn in_file(path: &Path, error: impl std::fmt::Display) -> Self {
+        Self::Refused(format!("{}: {error}", path.display()))
+    }
+}
+
+/// Counts the files of a batch, which carries on past failures.
+#[derive(Default)]
+struct Tally {
+    succeeded: usize,
+    failed: usize,
+}
+
+impl Tally {
+    /// Prints an error, or else gives the value.
+    fn count<T>(&mut self, path: &Path, result: Result<T, impl std::fmt::Display>) -> Option<T> {
+        *if result.is_ok() { &mut self.succeeded } else { &mut self.failed } += 1;
+        result.map_err(|error| output::remark("error", path, error)).ok()
+    }
+
+    /// `done` is what happened to the files that succeeded.
+    fn summary(&self, done: &str) -> String {
+        format!("{} {done}, {} failed\n", self.succeeded, self.failed)
+    }
+
+    fn finish(self) -> Result<(), Failure> {
+        if self.failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+}
+
+fn disassemble(path: &Path) -> Result<String, FileError> {
+    let request = input::read(path)?;
+    Ok(amd::disassemble(&request.program(), request.state())?)
+}
+
+/// Runs the command with the arguments of the process. It is no part of the library's API.
+pub fn command_main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Compile(compile) => compile.execute(),
+        Command::Run(run) => run.execute(),
+        Command::Disasm { file } => disassemble(&file)
+            .map_err(|error| Failure::in_file(&file, error))
+            .and_then(output::print),
+        Command::Inspect(inspect) => inspect.execute(),
+        Command::Bench(bench) => bench.execute(),
+    };
+    let (status, message) = match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Reported) => return ExitCode::FAILURE,
+        Err(Failure::Refused(message)) => (1, message),
+        Err(Failure::Usage(message)) => (2, message),
+    };
+    output::print_aside(format_args!("error: {message}\n"));
+    ExitCode::from(status)
+}

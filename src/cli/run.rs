@@ -1,0 +1,154 @@
+//! `wavelift run`
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+
+use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use crate::Options;
+use crate::exec::vulkan::{Device, Settings, Validation};
+use crate::exec::{Interpreter, Outcome, Runner};
+use crate::request::{Mismatch, State};
+
+#[derive(Args)]
+pub struct Run {
+    /// Request files with a `dispatch`
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What runs them
+    #[arg(long, value_enum, default_value_t, value_name = "RUNNER")]
+    on: On,
+    /// Print the state after the run, in the shape of `expect`
+    #[arg(long)]
+    json: bool,
+    /// Stop the interpreter after about this many operations
+    #[arg(long, value_name = "N", default_value_t = Interpreter::default().max_steps)]
+    max_steps: u64,
+    /// Take the Vulkan device whose name contains this
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// Whether the validation layers judge the run [default: if they are installed]
+    #[arg(long, value_name = "BOOL")]
+    validation: Option<bool>,
+    /// How long to wait for the Vulkan device
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<u32>,
+    #[command(flatten)]
+    code: CodeFlags,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum On {
+    /// The CPU; it needs no driver
+    #[default]
+    Interpreter,
+    /// A Vulkan device
+    Vulkan,
+}
+
+/// A run that came to its end.
+struct Finished {
+    state: State,
+    /// There is none without `expect`.
+    verdict: Option<Result<(), Mismatch>>,
+}
+
+impl Run {
+    pub fn execute(&self) -> Result<(), Failure> {
+        let device = self.open_device()?;
+        let (runner, options) = match &device {
+            Some(device) => {
+                (Runner::Vulkan(device), self.code.options_for(device.target().clone()))
+            }
+            None => (
+                Runner::Interpreter(Interpreter { max_steps: self.max_steps }),
+                self.code.options(),
+            ),
+        };
+        let is_batch = self.files.len() > 1;
+        let (mut tally, mut entries) = (Tally::default(), Vec::new());
+        for path in &self.files {
+            let (state, result) = match run(path, runner, &options) {
+                Ok(Finished { state, verdict }) => {
+                    (Some(state), verdict.transpose().map_err(Into::into))
+                }
+                Err(error) => (None, Err(error)),
+            };
+            match (self.json, is_batch, &result) {
+                (true, true, _) => entries.push(entry(path, state.as_ref(), result.as_ref().err())),
+                (true, false, _) => {
+                    state.map_or(Ok(()), |state| output::print(state.to_json() + "\n"))?
+                }
+                (false, _, Ok(checked)) => {
+                    let word = checked.map_or("ran; it has no `expect` to check", |()| "passed");
+                    output::print(format!("{}: {word}\n", path.display()))?;
+                }
+                (false, _, Err(_)) => {}
+            }
+            tally.count(path, result);
+        }
+        match (self.json, is_batch) {
+            (true, true) => output::print_json(&entries.into())?,
+            (false, true) => output::print(tally.summary("passed"))?,
+            (_, false) => {}
+        }
+        tally.finish()
+    }
+
+    /// Gives none for the interpreter.
+    fn open_device(&self) -> Result<Option<Device>, Failure> {
+        let usage = |message: &str| Err(Failure::Usage(message.into()));
+        let tunes_device =
+            self.device.is_some() || self.validation.is_some() || self.timeout.is_some();
+        match self.on {
+            On::Interpreter if tunes_device => {
+                usage("`--device`, `--validation` and `--timeout` need `--on vulkan`")
+            }
+            On::Interpreter => Ok(None),
+            On::Vulkan if self.code.target.is_some() => {
+                usage("with `--on vulkan`, the device is the target")
+            }
+            On::Vulkan => Device::open(&self.settings())
+                .map(Some)
+                .map_err(|error| Failure::Refused(error.to_string())),
+        }
+    }
+
+    fn settings(&self) -> Settings {
+        let timeout = self.timeout.map(|seconds| Duration::from_secs(seconds.into()));
+        Settings {
+            name: self.device.clone(),
+            subgroup_size: self.code.subgroup_size,
+            validation: match self.validation {
+                None => Validation::IfInstalled,
+                Some(true) => Validation::Required,
+                Some(false) => Validation::Off,
+            },
+            timeout: timeout.unwrap_or(Settings::default().timeout),
+        }
+    }
+}
+
+fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileError> {
+    let request = input::read(path)?;
+    let Outcome { state, module, missed_pages } = runner.run(&request, options)?;
+    output::print_notes(path, module.notes());
+    if let [first, rest @ ..] = &missed_pages[..] {
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let message = format!("`memory` lacks pages that the shader reached for: {first:#x}{more}");
+        output::remark("warning", path, message);
+    }
+    Ok(Finished { verdict: request.check(&state), state })
+}
+
+/// What `--json` prints for one of several files.
+fn entry(path: &Path, state: Option<&State>, error: Option<&FileError>) -> Value {
+    json!({
+        "file": path.to_string_lossy(),
+        "error": error.map(ToString::to_string),
+        "state": state.and_then(|state| state.to_json().parse::<Value>().ok()),
+    })
+}

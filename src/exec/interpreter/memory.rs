@@ -1,0 +1,94 @@
+//! The memory of a dispatch, with every access checked.
+
+use super::POISON;
+use super::registers::{Words, join, split};
+use crate::exec::{Bound, Dispatch};
+use crate::ir::{AtomicOp, Denormals, Memory, Op, Setup, Type, evaluate};
+
+/// Just below a multiple of 4 GiB, so that a lost carry in an address shows.
+const ARENA_ADDRESS: u64 = 0x5a_ffff_f000;
+
+pub struct Memories<'a> {
+    dispatch: &'a mut Dispatch,
+    shared: Vec<u32>,
+    /// That of each thread of the workgroup in turn.
+    private: Vec<u32>,
+    private_words: usize,
+}
+
+impl<'a> Memories<'a> {
+    pub fn new(dispatch: &'a mut Dispatch, setup: Setup) -> Self {
+        for &place in &dispatch.pointers {
+            let pointer = &mut dispatch.arena[place..place + 2];
+            pointer.copy_from_slice(&split(join(pointer) + ARENA_ADDRESS)[..2]);
+        }
+        let private_words = setup.private_words as usize;
+        let private = vec![0; private_words * setup.threads() as usize];
+        Self { dispatch, shared: vec![0; setup.shared_words as usize], private, private_words }
+    }
+
+    /// Forgets what the last workgroup left. Gives how many words that was.
+    pub fn start_group(&mut self) -> usize {
+        self.shared.fill(POISON);
+        self.private.fill(POISON);
+        self.shared.len() + self.private.len()
+    }
+
+    /// The place of a value of type `ty`, as a thread of the workgroup sees it.
+    #[inline]
+    pub fn place(
+        &mut self,
+        memory: Memory,
+        thread: usize,
+        index: u64,
+        ty: Type,
+    ) -> Result<&mut [u32], String> {
+        let Dispatch { arena, bindings, push_constants, .. } = &mut *self.dispatch;
+        let (words, start) = match memory {
+            Memory::Shared => (&mut self.shared[..], index),
+            Memory::Private => {
+                (&mut self.private[thread * self.private_words..][..self.private_words], index)
+            }
+            Memory::PushConstants => (&mut push_constants[..], index),
+            Memory::Buffer(slot)
+                if let Some(Bound::Buffer(range)) = bindings.get(slot as usize) =>
+            {
+                (&mut arena[range.clone()], index)
+            }
+            Memory::Device if index.is_multiple_of(4) => {
+                (&mut arena[..], index.wrapping_sub(ARENA_ADDRESS) / 4)
+            }
+            Memory::Device => return Err(format!("the unaligned address {index:#x}")),
+            _ => return Err(format!("{memory}, which is not bound")),
+        };
+        let (count, length) = (ty.word_count(), words.len());
+        match start + count as u64 {
+            end if end <= length as u64 => Ok(&mut words[start as usize..end as usize]),
+            _ if memory == Memory::Device => Err(format!("the unmapped address {index:#x}")),
+            end => Err(format!("words {start}..{end} of {memory}, which has {length}")),
+        }
+    }
+}
+
+/// What an atomic leaves in memory.
+pub fn update(atomic: AtomicOp, ty: Type, old: u64, operand: u64, expected: u64) -> u64 {
+    let op = match atomic {
+        AtomicOp::Swap => return operand,
+        AtomicOp::CompareSwap => return if old == expected { operand } else { old },
+        AtomicOp::Add => Op::IAdd,
+        AtomicOp::Sub => Op::ISub,
+        AtomicOp::SMin => Op::SMin,
+        AtomicOp::UMin => Op::UMin,
+        AtomicOp::SMax => Op::SMax,
+        AtomicOp::UMax => Op::UMax,
+        AtomicOp::And => Op::And,
+        AtomicOp::Or => Op::Or,
+        AtomicOp::Xor => Op::Xor,
+    };
+    evaluate(op, ty, [old, operand, 0, 0], Denormals::default())
+}
+
+/// Fills a place with the first of `words`.
+pub fn store(place: &mut [u32], words: Words) {
+    place.iter_mut().zip(words).for_each(|(place, word)| *place = word);
+}

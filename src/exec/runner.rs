@@ -1,0 +1,72 @@
+//! Takes a request through the three calls, and runs the result.
+
+use super::host::Host;
+use super::interpreter::{Fault, Interpreter};
+use super::vulkan::{self, Device};
+use crate::pipeline::{self, Lowered};
+use crate::request::{Request, State};
+use crate::{Module, Options, Resolved};
+
+/// Where a request runs.
+#[derive(Clone, Copy)]
+pub enum Runner<'a> {
+    Interpreter(Interpreter),
+    Vulkan(&'a Device),
+}
+
+/// What a run leaves.
+#[derive(Debug)]
+pub struct Outcome {
+    pub state: State,
+    /// The interpreter's has no SPIR-V words.
+    pub module: Module,
+    /// The addresses of the guest pages that the shader reached for, and the request lacks.
+    pub missed_pages: Vec<u64>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error("the request has no `dispatch`, so it can only be compiled")]
+    NoDispatch,
+    #[error(transparent)]
+    Refused(#[from] crate::Error),
+    #[error(transparent)]
+    Vulkan(#[from] vulkan::Error),
+    #[error("stopped at {:#x} ({mnemonic}): {fault}", fault.offset)]
+    Fault { fault: Fault, mnemonic: &'static str },
+}
+
+impl Runner<'_> {
+    /// The interpreter plays `options.target`. For a device, that must be its own.
+    pub fn run(self, request: &Request, options: &Options) -> Result<Outcome, RunError> {
+        let groups = request.dispatch().ok_or(RunError::NoDispatch)?;
+        let mut state = request.state().clone();
+        let shader = crate::lift(&request.program(), &state)?;
+        let mut draw = Resolved::new();
+        shader.plan().resolve(request.user_data(), &state, &mut draw)?;
+
+        let key = draw.key();
+        let bind = |module, draw| Host::bind(&state, draw, module, &options.target, groups);
+        let (module, host, mut dispatch);
+        match self {
+            Self::Interpreter(interpreter) => {
+                let Lowered { func, interface } = pipeline::lower(&shader, key, options)
+                    .map_err(|error| shader.source.locate(error))?;
+                module = Module { spirv: Vec::new(), features: <_>::default(), interface };
+                (host, dispatch) = bind(&module, &mut draw)?;
+                let size = module.subgroup_size().unwrap_or(options.target.subgroup_size);
+                interpreter.run(&func, size, &mut dispatch).map_err(|fault| RunError::Fault {
+                    mnemonic: shader.source.location(fault.offset).mnemonic,
+                    fault,
+                })?;
+            }
+            Self::Vulkan(device) => {
+                module = shader.compile(key, options)?.swap_remove(0);
+                (host, dispatch) = bind(&module, &mut draw)?;
+                device.run(&module, &mut dispatch)?;
+            }
+        }
+        let missed_pages = host.read_back(&dispatch, &mut state);
+        Ok(Outcome { state, module, missed_pages })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `wavelift` command.
+
+fn main() -> std::process::ExitCode {
+    wavelift::command_main()
+}
