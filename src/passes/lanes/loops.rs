@@ -38,6 +38,8 @@ pub struct Guess {
     unsettled: bool,
     differs: Spread,
     varies: Spread,
+    /// Not a guess, but kept with them: a `read_first` picks the lanes that an iteration serves.
+    pub heads_waterfall: bool,
 }
 
 pub struct LoopFrame {
@@ -47,6 +49,8 @@ pub struct LoopFrame {
     entered: Formula,
     /// The lane is not gone yet.
     present: Formula,
+    /// The lane is in a waterfall loop, and its turn is yet to come.
+    waits: Formula,
 }
 
 impl Proof<'_> {
@@ -66,7 +70,8 @@ impl Proof<'_> {
         while let Op::Not | Op::Any = func[again].op {
             again = func[again].args[0];
         }
-        self.guesses[header.index()].diverges |= Some(again) == next_exec;
+        let turn = if next_exec.is_some() { self.turn(header) } else { TRUE };
+        self.guesses[header.index()].diverges |= Some(again) == next_exec || turn != TRUE;
 
         // A lane alone must never run a loop that its wave skips, since it might not end.
         let Truth { wave, maybe, surely } = self.reach;
@@ -76,8 +81,11 @@ impl Proof<'_> {
 
         let entered = self.fact(func[header].args[0]).truth.wave;
         let present = if self.guess(header).diverges { self.unknown(header) } else { TRUE };
-        self.loops.push(LoopFrame { header, outer_reach: self.reach, entered, present });
-        let alone = self.formulas.and(maybe, present);
+        let active = self.formulas.and(entered, present);
+        let waits = self.formulas.and(active, !turn);
+        self.loops.push(LoopFrame { header, outer_reach: self.reach, entered, present, waits });
+        let runs = self.formulas.and(present, !waits);
+        let alone = self.formulas.and(maybe, runs);
         self.reach = Truth { wave, maybe: alone, surely: alone };
     }
 
@@ -148,7 +156,10 @@ impl Proof<'_> {
             if is_divergent {
                 let active = self.formulas.and(frame.entered, frame.present);
                 let returns = self.formulas.and(stays, !active);
-                wrong = self.formulas.or(wrong, returns);
+                let waits = self.formulas.and(self.reach.wave, frame.waits);
+                let misses_turn = self.formulas.and(waits, !stays);
+                let misled = self.formulas.or(returns, misses_turn);
+                wrong = self.formulas.or(wrong, misled);
             }
         }
         self.reach = frame.outer_reach;
@@ -189,6 +200,12 @@ impl Proof<'_> {
             let differs = self.formulas.and(coupled, next.differs);
             guess.differs = self.narrowest(guess.differs, differs, first.differs, frame.entered);
         }
+        if frame.waits != FALSE {
+            let (waits, changed) = (self.formulas.and(again, frame.waits), self.changed(param));
+            if !self.formulas.excludes(waits, changed) {
+                guess.differs = Spread::All;
+            }
+        }
         if first.varies != TRUE && guess.varies != Spread::All {
             let varies = self.formulas.and(again, next.varies);
             guess.varies = self.narrowest(guess.varies, varies, first.varies, active);
@@ -211,6 +228,19 @@ impl Proof<'_> {
         [Spread::AsAtFirst, Spread::Inactive].into_iter().find(covers).unwrap_or(Spread::All)
     }
 
+    /// When an iteration of the wave may change a parameter.
+    fn changed(&mut self, param: Value) -> Formula {
+        let inst = &self.func[param];
+        let next = inst.args[1];
+        match self.origin(next, inst.region) {
+            _ if inst.ty == Type::Bool => {
+                self.formulas.xor(self.fact(param).truth.wave, self.fact(next).truth.wave)
+            }
+            (base, changed) if base == param => changed,
+            _ => TRUE,
+        }
+    }
+
     /// Works out what the loop's exits need to know of the values that it carries.
     fn note_results(&mut self, frame: &LoopFrame) {
         let func = self.func;
@@ -225,13 +255,7 @@ impl Proof<'_> {
         self.ended.results.clear();
         for param in func.params(frame.header) {
             let [first, next, ..] = func[param].args;
-            let changed = match self.origin(next, frame.header) {
-                _ if func[param].ty == Type::Bool => {
-                    self.formulas.xor(self.fact(param).truth.wave, self.fact(next).truth.wave)
-                }
-                (base, changed) if base == param => changed,
-                _ => TRUE,
-            };
+            let changed = self.changed(param);
             let rests = self.formulas.excludes(changed, gone);
             let kept_outside =
                 func[param].ty != Type::Bool && self.formulas.excludes(changed, outside);

@@ -14,6 +14,7 @@ mod loops;
 mod proof;
 #[cfg(test)]
 mod tests;
+mod waterfall;
 
 use crate::ir::{Class, Function, Op, Value};
 

@@ -141,6 +141,7 @@ impl Proof<'_> {
             Op::Merge => self.merge(value),
             Op::Not | Op::And | Op::Or | Op::Xor if inst.ty == Type::Bool => self.logic(value),
             Op::Any => self.any(value),
+            Op::ReadFirstLane | Op::IEq if let Some(fact) = self.waterfall(value) => fact,
             _ => self.other(value),
         };
         if inst.uniform {
