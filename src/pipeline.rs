@@ -3,8 +3,8 @@
 use crate::front::amd;
 use crate::ir::{self, Builder, Function, Level};
 use crate::module::Interface;
-use crate::passes::{lanes, lower::Lower};
-use crate::{Error, GuestMemory, Key, Options, Plan, Program, Shader, Strategy};
+use crate::passes::{lanes, lower::Lower, sync, waves::Placement};
+use crate::{Error, GuestMemory, Key, Options, Plan, Program, Shader};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -19,32 +19,49 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error
     ir::remove_dead_code(&mut func);
     check(&func, "lift", Level::Guest);
     let lanes = lanes::analyse(&func);
-    Ok(Shader { source, func, lanes, plan: Plan::new(), notes })
+    let hazards = sync::Hazards::find(&func);
+    Ok(Shader { source, func, lanes, hazards, plan: Plan::new(), notes })
 }
 
 /// Everything that depends on the key and the host.
 pub fn lower(shader: &Shader, _key: &Key, options: &Options) -> Result<Lowered, Error> {
     let mut notes = shader.notes.clone();
-    let alone = shader.lanes.needs_wave().is_none() && !options.force_waves;
+    let hazard = shader.hazards.first().map(|access| shader.func.offset(access));
+    let forced_by = shader.lanes.needs_wave().or(hazard);
+    let needs_wave = forced_by.is_some() || options.force_waves;
+    let placement = Placement::choose(shader.func.setup, needs_wave, &options.target)?;
 
     // One copy lowers every guest operation, so that the builder folds across all of them.
-    let b = Builder::new(shader.func.setup, shader.func.len() * 3 / 2);
-    ir::rewrite(&shader.func, &b, &mut Lower::new(&b, shader, options, alone, &mut notes))?;
-    let mut func = b.finish();
-    ir::remove_dead_code(&mut func);
-    check(&func, "lower", Level::Host);
+    let b = Builder::new(placement.setup(), shader.func.len() * 3 / 2);
+    ir::rewrite(&shader.func, &b, &mut Lower::new(&b, shader, options, placement, &mut notes))?;
+    let mut func = tidy(b.finish(), "lower");
+    // The rest sees host operations alone, and most shaders need none of it.
+    if let Some(fitted) = placement.fit(&func)? {
+        func = tidy(fitted, "fit waves");
+    }
+    // After fitting, which may put the whole shader under a branch.
+    if let Some(uniform) = sync::make_barriers_uniform(&func, &mut notes) {
+        func = tidy(uniform, "barriers");
+    }
 
     let interface = Interface {
         stage: shader.source.stage,
         group_size: func.setup.group_size,
-        strategy: if alone { Strategy::Lane } else { Strategy::Native },
-        forced_by: shader.lanes.needs_wave().map(|offset| shader.source.location(offset)),
-        subgroup_size: None,
+        strategy: placement.strategy,
+        forced_by: forced_by.map(|offset| shader.source.location(offset)),
+        subgroup_size: placement.subgroup_size(),
         bindings: Vec::new(),
         constants: Default::default(),
         notes,
     };
     Ok(Lowered { func, interface })
+}
+
+/// Ends a pass that gives host operations.
+fn tidy(mut func: Function, pass: &str) -> Function {
+    ir::remove_dead_code(&mut func);
+    check(&func, pass, Level::Host);
+    func
 }
 
 /// Runs the verifier in debug builds.

@@ -3,7 +3,7 @@
 use crate::front::amd::Source;
 use crate::ir::Function;
 use crate::note::Notes;
-use crate::passes::lanes::Lanes;
+use crate::passes::{lanes::Lanes, sync::Hazards};
 use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Stage, back, pipeline};
 
 /// A lifted program. It depends on neither descriptor values nor the host.
@@ -12,6 +12,7 @@ pub struct Shader {
     pub(crate) source: Source,
     pub(crate) func: Function,
     pub(crate) lanes: Lanes,
+    pub(crate) hazards: Hazards,
     pub(crate) plan: Plan,
     pub(crate) notes: Notes,
 }

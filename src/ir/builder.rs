@@ -159,7 +159,8 @@ impl Builder {
         let state = &mut *self.0.borrow_mut();
         state.fold_merge(end, then, otherwise).unwrap_or_else(|| {
             let func = &state.func;
-            let uniform = func[then].uniform && func[otherwise].uniform;
+            let condition = func[func[func[end].args[0]].args[0]].args[0];
+            let uniform = [condition, then, otherwise].iter().all(|&value| func[value].uniform);
             state.push(Op::Merge, func[then].ty, &[then, otherwise, end], 0, uniform)
         })
     }
@@ -187,6 +188,27 @@ impl Builder {
         state.close(Op::Repeat, &[state.resolve(again), state.region])
     }
 
+    /// Appends an instruction of another function, even a marker, with `args` as its operands.
+    /// A `param` still needs its [`set_next`](Self::set_next).
+    pub fn copy(&self, inst: &Inst, args: [Value; 4]) -> Value {
+        let [x, y, z, _] = args;
+        match inst.op {
+            Op::Entry => {}
+            Op::If => self.begin_if(x),
+            Op::Else => self.begin_else(),
+            Op::Loop => self.begin_loop(Value::TRUE),
+            Op::EndIf => return self.end_if(),
+            Op::Merge => return self.merge(z, x, y),
+            Op::Param => return self.param(x, inst.uniform, inst.imm),
+            Op::Repeat => return self.end_loop(x),
+            Op::Exit => return self.exit(y, x),
+            Op::Const => return self.constant(inst.ty, inst.imm),
+            Op::Undef => return self.undef(inst.ty),
+            op => return self.emit(op, inst.ty, &args[..inst.operands().len()], inst.imm),
+        }
+        Value::ENTRY
+    }
+
     /// Takes a value out of the loop. All exits come right after their `end_loop`.
     pub fn exit(&self, repeat: Value, value: Value) -> Value {
         let state = &mut *self.0.borrow_mut();
@@ -195,6 +217,7 @@ impl Builder {
         }
         state.fold_exit(repeat, value).unwrap_or_else(|| {
             let Inst { ty, uniform, .. } = state.func[value];
+            let uniform = uniform && state.func[state.func[repeat].args[0]].uniform;
             state.push(Op::Exit, ty, &[value, repeat], 0, uniform)
         })
     }

@@ -219,6 +219,13 @@ impl Function {
             .take_while(|&value| self[value].op == Op::Param)
     }
 
+    /// The `merge`s or `exit`s that follow a closing marker, with any constants among them.
+    pub fn results(&self, closer: Value) -> impl Iterator<Item = Value> + '_ {
+        (closer.0 + 1..self.len() as u32).map(Value).take_while(|&value| {
+            matches!(self[value].op, Op::Merge | Op::Exit | Op::Const | Op::Undef)
+        })
+    }
+
     /// The values that [`Builder::tuple`] was given.
     pub fn elements(&self, tuple: Value) -> impl Iterator<Item = Value> + '_ {
         let links = std::iter::successors(Some(&self[tuple]), |link| {

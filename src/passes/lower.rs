@@ -1,6 +1,7 @@
 //! Replaces guest operations by host ones, in one copy of the function.
 
-use crate::ir::{Builder, Inst, Lowering, Op, Value};
+use super::waves::Placement;
+use crate::ir::{Builder, Flow, Inst, Lowering, Op, Update, Value};
 use crate::note::Notes;
 use crate::passes::arithmetic;
 use crate::{Error, NoteKind, Options, Shader};
@@ -11,6 +12,7 @@ pub struct Lower<'a> {
     options: &'a Options,
     /// Whether each lane runs on its own, rather than in a whole wave.
     alone: bool,
+    placement: Placement,
     notes: &'a mut Notes,
 }
 
@@ -19,31 +21,17 @@ impl<'a> Lower<'a> {
         b: &'a Builder,
         shader: &'a Shader,
         options: &'a Options,
-        alone: bool,
+        placement: Placement,
         notes: &'a mut Notes,
     ) -> Self {
-        Self { b, shader, options, alone, notes }
+        Self { b, shader, options, alone: placement.is_alone(), placement, notes }
     }
 
-    /// What a wave operation gives in a lane that has no neighbours.
-    fn lower_alone(&self, inst: &Inst) -> Option<Value> {
-        let b = self.b;
-        let lanes = self.shader.func.setup.lanes;
-        let thread = || b.input::<u32>(Op::ThreadIndex, 0);
-        let [x, y, ..] = inst.args;
-        Some(match inst.op {
-            Op::Launched => Value::TRUE,
-            Op::Any | Op::ReadFirstLane | Op::ReadLane | Op::Shuffle => x,
-            // The analysis has shown that nothing depends on this number.
-            Op::Ballot => Value::ZERO,
-            Op::LaneId => (thread() & (lanes - 1)).value,
-            Op::WaveIndex => (thread() >> lanes.ilog2()).value,
-            Op::LaneBit => {
-                let lane = thread() & (lanes - 1);
-                (lane.lt(32).select(b.val::<u32>(x), b.val(y)) >> lane).bit(0).value
-            }
-            _ => return None,
-        })
+    fn share_atomic(&mut self, inst: &Inst) -> Value {
+        let (update, memory) = Update::on_memory(inst.imm);
+        let flow = if self.alone { Flow::Divergent } else { Flow::Lockstep };
+        let (active, index) = (self.b.val(inst.args[0]), self.b.val::<u32>(inst.args[1]));
+        update.perform(flow, memory, active, index, &inst.operands()[2..])
     }
 }
 
@@ -55,10 +43,16 @@ impl Lowering for Lower<'_> {
         if inst.op == Op::WantDenormals {
             self.notes.add(NoteKind::DenormalModeChange, Some(self.shader.func.offset(value)));
         }
+        if !self.alone && self.shader.hazards.waits(value) {
+            self.b.op(Op::WaveBarrier, &[]);
+        }
         if let Some(lowered) = arithmetic::lower(self.b, inst, self.options) {
             return Ok(Some(lowered));
         }
-        Ok(if self.alone { self.lower_alone(inst) } else { None })
+        Ok(match inst.op {
+            Op::ShareAtomic => Some(self.share_atomic(inst)),
+            _ => self.placement.lower(self.b, inst),
+        })
     }
 
     fn is_invariant(&self, param: Value) -> bool {

@@ -3,3 +3,5 @@
 pub(crate) mod arithmetic;
 pub(crate) mod lanes;
 pub(crate) mod lower;
+pub(crate) mod sync;
+pub(crate) mod waves;

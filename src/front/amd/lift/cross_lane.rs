@@ -3,6 +3,7 @@
 use super::Lifter;
 use crate::front::amd::isa::{Dpp, DppControl, Form, Half, Operand, Valu, ValuInst, Vgpr};
 use crate::ir::{Bool, Op, U32, Value};
+use crate::{Error, Isa};
 
 /// Whether [`Lifter::cross_lane`] lifts it.
 pub(super) fn is_cross_lane(op: Valu) -> bool {
@@ -14,54 +15,39 @@ pub(super) fn is_cross_lane(op: Valu) -> bool {
 }
 
 impl<'b> Lifter<'b> {
-    pub(super) fn cross_lane(&mut self, inst: &ValuInst) {
-        let lane_in = |this: &Self, source| {
-            this.word_source(inst, source) & (this.program.wave_size.lanes() - 1)
+    pub(super) fn cross_lane(&mut self, inst: &ValuInst) -> Result<(), Error> {
+        let first = self.operand(inst.src[0], inst.literal)?;
+        let whole = match inst.src[0] {
+            Operand::Vector(register) => self.whole_vgpr(register),
+            _ => first,
         };
+        let last_lane = self.program.wave_size.lanes() - 1;
+        let mut source = |at: usize| self.operand(inst.src[at], inst.literal);
         match (inst.op, inst.dst) {
             (Valu::ReadFirstLane, Operand::Scalar(dst)) => {
                 let exec = self.exec();
-                let value = match exec.any().value {
-                    Value::TRUE => self.word_source(inst, 0),
-                    _ => self.whole_source(inst),
-                };
+                let value = if exec.any().value == Value::TRUE { first } else { whole };
                 self.set_sgpr(dst, value.binary(Op::ReadFirstLane, exec));
             }
             (Valu::ReadLane, Operand::Scalar(dst)) => {
-                self.set_sgpr(dst, self.whole_source(inst).binary(Op::ReadLane, lane_in(self, 1)));
+                let lane = source(1)? & last_lane;
+                self.set_sgpr(dst, whole.binary(Op::ReadLane, lane));
             }
             (Valu::WriteLane, Operand::Vector(dst)) => {
-                let is_target = self.lane_id().eq(lane_in(self, 1));
-                self.set_vgpr_where(is_target, dst, self.word_source(inst, 0));
+                let lane = source(1)? & last_lane;
+                self.set_vgpr_where(self.lane_id().eq(lane), dst, first);
             }
             (Valu::Permlane16 | Valu::PermlaneX16, Operand::Vector(dst)) => {
-                self.permlane(inst, dst)
+                let selects = [source(1)?, source(2)?];
+                self.permlane(inst, dst, whole, selects);
             }
             (Valu::CountLanesBelow(half), Operand::Vector(dst)) => {
-                let [mask, addend] = [0, 1].map(|source| self.word_source(inst, source));
-                self.set_vgpr(dst, self.count_lanes_below(half, mask, addend));
+                let addend = source(1)?;
+                self.set_vgpr(dst, self.count_lanes_below(half, first, addend));
             }
-            _ => unreachable!("the opcode table gives each of these its kind of destination"),
+            _ => unreachable!("the decoder gives each of these its kind of destination"),
         }
-    }
-
-    fn word_source(&self, inst: &ValuInst, source: usize) -> U32<'b> {
-        match inst.src[source] {
-            Operand::Scalar(register) => self.sgpr(register),
-            Operand::Vector(register) => self.vgpr(register),
-            other => self
-                .b
-                .lit(other.constant(crate::front::amd::isa::Type::B32, inst.literal).unwrap_or(0)
-                    as u32),
-        }
-    }
-
-    /// The first source in every lane, whatever EXEC is.
-    fn whole_source(&self, inst: &ValuInst) -> U32<'b> {
-        match inst.src[0] {
-            Operand::Vector(register) => self.whole_vgpr(register),
-            _ => self.word_source(inst, 0),
-        }
+        Ok(())
     }
 
     fn count_lanes_below(&self, half: Half, mask: U32<'b>, addend: U32<'b>) -> U32<'b> {
@@ -83,20 +69,22 @@ impl<'b> Lifter<'b> {
         counted.unary::<u32>(Op::BitCount) + addend
     }
 
-    fn permlane(&mut self, inst: &ValuInst, dst: Vgpr) {
+    fn permlane(&mut self, inst: &ValuInst, dst: Vgpr, source: U32<'b>, [low, high]: [U32<'b>; 2]) {
         let lane = self.lane_id();
-        let [low, high] = [1, 2].map(|source| self.word_source(inst, source));
         let select = (lane.bit(3).select::<u32>(high, low) >> (lane << 2)) & 15;
         let row = if inst.op == Valu::PermlaneX16 { (lane & 48) ^ 16 } else { lane & 48 };
         let rules =
             Fetch { inactive: inst.modifiers.op_sel(0), zero_if_invalid: inst.modifiers.op_sel(1) };
-        let (value, valid) = self.fetch(self.whole_source(inst), row | select, None, rules);
+        let (value, valid) = self.fetch(source, row | select, None, rules);
         self.set_vgpr_where(self.exec() & valid, dst, value);
     }
 
     /// The first source of a DPP instruction, and the lanes that are written: a part of EXEC.
     pub(super) fn dpp_source(&self, inst: &ValuInst) -> (U32<'b>, Bool<'b>) {
-        let (source, lane) = (self.whole_source(inst), self.lane_id());
+        let Operand::Vector(register) = inst.src[0] else {
+            unreachable!("DPP has room only for a vector register")
+        };
+        let (source, lane) = (self.whole_vgpr(register), self.lane_id());
         let (value, written) = match inst.form {
             Form::Dpp(dpp) => {
                 let (from, in_range) = dpp_lane(dpp.control, lane);
@@ -149,7 +137,7 @@ impl<'b> Lifter<'b> {
     pub(super) fn swizzle(&self, source: U32<'b>, pattern: u32) -> U32<'b> {
         let lane = self.lane_id();
         let [low, middle, high] = [0, 5, 10].map(|shift| pattern >> shift & 31);
-        let has_fft_and_rotate = self.program.isa == crate::Isa::Rdna2;
+        let has_fft_and_rotate = self.program.isa == Isa::Rdna2;
         let from = match pattern {
             ..0x8000 => ((lane & (low | 32)) | middle) ^ high,
             0xe000.. if has_fft_and_rotate => {

@@ -84,10 +84,7 @@ impl<'b> Lifter<'b> {
 
             Kind::Salu(salu) => self.scalar_alu(salu, inst.signature()),
 
-            Kind::Valu(valu) if cross_lane::is_cross_lane(valu.op) => {
-                self.cross_lane(valu);
-                Ok(())
-            }
+            Kind::Valu(valu) if cross_lane::is_cross_lane(valu.op) => self.cross_lane(valu),
 
             Kind::Valu(valu) => self.vector_alu(valu, inst.signature()),
 

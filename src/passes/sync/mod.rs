@@ -1,0 +1,10 @@
+//! What makes the lanes of a group see each other's memory as they do on the guest.
+
+mod address;
+mod barriers;
+mod hazards;
+mod shared_memory;
+
+pub use barriers::make_barriers_uniform;
+pub use hazards::Hazards;
+pub use shared_memory::{move_to_buffer, needs_buffer};
