@@ -33,6 +33,7 @@ features! {
     MemoryModel          "vulkanMemoryModel";
     FloatControls2       "shaderFloatControls2";
     MaximalReconvergence "shaderMaximalReconvergence";
+    SubgroupClock        "shaderSubgroupClock";
     SubgroupVote         "VK_SUBGROUP_FEATURE_VOTE_BIT";
     SubgroupBallot       "VK_SUBGROUP_FEATURE_BALLOT_BIT";
     SubgroupShuffle      "VK_SUBGROUP_FEATURE_SHUFFLE_BIT";

@@ -16,6 +16,8 @@ pub enum NoteKind {
     DenormalModeChange,
     /// The manual does not say how a dot product of halves rounds; each sum rounds to nearest.
     DotProductRounding,
+    /// A clock does not run at the guest's rate. Without a host clock, it counts its own readings.
+    Clock,
     /// The target cannot be told to keep or to flush denormals as the guest does.
     HostDenormals,
     /// The target does not promise rounding to even, signed zeros, infinities and NaN.
@@ -36,6 +38,7 @@ impl fmt::Display for NoteKind {
                 "denormals are flushed, as at entry, though the mode keeps them"
             }
             Self::DotProductRounding => "a dot product of halves rounds after each sum",
+            Self::Clock => "a clock does not run at the guest's rate",
             Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
             Self::HostDenormals => "the device decides whether denormals are kept or flushed",
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",

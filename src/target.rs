@@ -36,6 +36,8 @@ pub struct Target {
     pub max_storage_buffers: u32,
     /// The vote, ballot and shuffle bits of `subgroupSupportedOperations`.
     pub subgroup_operations: bool,
+    /// `shaderSubgroupClock`.
+    pub subgroup_clock: bool,
     /// `shaderMaximalReconvergence`.
     pub maximal_reconvergence: bool,
     /// `shaderFloatControls2`, on a device that can keep special values at every float width.
@@ -90,6 +92,7 @@ const VULKAN_1_3: Target = Target {
     push_constant_bytes: 128,
     max_storage_buffers: 4,
     subgroup_operations: false,
+    subgroup_clock: false,
     maximal_reconvergence: false,
     float_controls2: false,
     float32_controls: FloatControls::NONE,
@@ -109,6 +112,7 @@ const DESKTOP: Target = Target {
     max_group_size: [1024, 1024, 64],
     max_storage_buffers: 1 << 16,
     subgroup_operations: true,
+    subgroup_clock: true,
     maximal_reconvergence: true,
     float_controls2: true,
     float32_controls: FloatControls::BUT_DENORMALS,
@@ -150,6 +154,7 @@ impl Target {
             // Vulkan 1.3 requires it.
             Feature::MemoryModel => true,
             Feature::FloatControls2 => self.float_controls2,
+            Feature::SubgroupClock => self.subgroup_clock,
             Feature::MaximalReconvergence => self.maximal_reconvergence,
             Feature::SubgroupVote | Feature::SubgroupBallot | Feature::SubgroupShuffle => {
                 self.subgroup_operations

@@ -299,6 +299,11 @@ opcodes! {
     /// `(active, index, value, expected)`, where only a compare and swap has the last. It gives
     /// what the memory held.
     Atomic        "atomic"         Host  Effect      (Bool, N, Rest) -> Free;
+    /// `(readings)`: the low and the high word of a time that never goes backwards. The operand
+    /// counts the wave's readings, and stands in on a host that has no clock.
+    Clock         "clock"          Guest Read        (B32) -> Free;
+    /// The two words of the subgroup's clock.
+    HostClock     "host_clock"     Host  Read        () -> Free;
     /// Waits for the workgroup, and orders its accesses to all memory.
     Barrier       "barrier"        Host  Effect      () -> Void;
     /// The same for the wave alone.

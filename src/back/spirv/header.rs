@@ -18,7 +18,8 @@ const MAX_ID_BOUND: u32 = 4_194_303;
 /// The entry point lists every variable, after five words of its own.
 const MAX_VARIABLES: u32 = u16::MAX as u32 - 5;
 
-const EXTENSIONS: [(Feature, &str); 2] = [
+const EXTENSIONS: [(Feature, &str); 3] = [
+    (Feature::SubgroupClock, "SPV_KHR_shader_clock"),
     (Feature::FloatControls2, "SPV_KHR_float_controls2"),
     (Feature::MaximalReconvergence, "SPV_KHR_maximal_reconvergence"),
 ];

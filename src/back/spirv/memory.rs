@@ -97,6 +97,13 @@ impl Writer<'_> {
         });
     }
 
+    pub(super) fn clock(&mut self, value: Value) {
+        self.require(Feature::SubgroupClock, capability::SHADER_CLOCK);
+        let (ty, scope) = (self.ty(Type::Vec2, Form::Int), self.word(scope::SUBGROUP));
+        let id = self.emit(Spv::ReadClock, ty, [scope]);
+        self.define(value, id, Form::Int);
+    }
+
     pub(super) fn barrier(&mut self, op: Op) {
         let order = semantics::ACQUIRE_RELEASE
             | semantics::MAKE_AVAILABLE

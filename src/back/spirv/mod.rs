@@ -114,6 +114,7 @@ impl<'a> Writer<'a> {
             (_, Op::Load) => self.load(value, inst),
             (_, Op::Store) => self.store(inst),
             (_, Op::Atomic) => self.atomic(value, inst),
+            (_, Op::HostClock) => self.clock(value),
             (_, Op::Barrier | Op::WaveBarrier | Op::Fence) => self.barrier(inst.op),
             _ => self.wave_operation(value, inst),
         }

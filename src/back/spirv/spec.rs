@@ -112,6 +112,7 @@ pub enum Spv {
     GroupNonUniformBroadcast = 337,
     GroupNonUniformBallot = 339,
     GroupNonUniformShuffle = 345,
+    ReadClock = 5056,
 }
 
 /// An instruction of the `GLSL.std.450` set.
@@ -155,6 +156,7 @@ pub mod capability {
     pub const DENORM_FLUSH_TO_ZERO: u32 = 4465;
     pub const SIGNED_ZERO_INF_NAN_PRESERVE: u32 = 4466;
     pub const ROUNDING_MODE_RTE: u32 = 4467;
+    pub const SHADER_CLOCK: u32 = 5055;
     pub const VULKAN_MEMORY_MODEL: u32 = 5345;
     pub const PHYSICAL_STORAGE_BUFFER_ADDRESSES: u32 = 5347;
     pub const FLOAT_CONTROLS2: u32 = 6029;

@@ -29,6 +29,7 @@ struct Report {
     features: vk::PhysicalDeviceFeatures,
     features12: vk::PhysicalDeviceVulkan12Features<'static>,
     float_controls2: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>,
+    clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
     reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
 }
 
@@ -104,6 +105,8 @@ impl Physical {
             .compute_full_subgroups(true);
         let mut float_controls2 = vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::default()
             .shader_float_controls2(true);
+        let mut clock =
+            vk::PhysicalDeviceShaderClockFeaturesKHR::default().shader_subgroup_clock(true);
         let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
             .shader_maximal_reconvergence(true);
 
@@ -119,6 +122,10 @@ impl Physical {
         if target.float_controls2 {
             extensions.push(khr::shader_float_controls2::NAME.as_ptr());
             info = info.push_next(&mut float_controls2);
+        }
+        if target.subgroup_clock {
+            extensions.push(khr::shader_clock::NAME.as_ptr());
+            info = info.push_next(&mut clock);
         }
         if target.maximal_reconvergence {
             extensions.push(khr::shader_maximal_reconvergence::NAME.as_ptr());
@@ -149,6 +156,9 @@ impl Report {
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut report.features12);
         if has(khr::shader_float_controls2::NAME) {
             features = features.push_next(&mut report.float_controls2);
+        }
+        if has(khr::shader_clock::NAME) {
+            features = features.push_next(&mut report.clock);
         }
         if has(khr::shader_maximal_reconvergence::NAME) {
             features = features.push_next(&mut report.reconvergence);
@@ -234,6 +244,7 @@ impl Report {
             push_constant_bytes: limits.max_push_constants_size,
             max_storage_buffers: limits.max_per_stage_descriptor_storage_buffers,
             subgroup_operations: self.v11.subgroup_supported_operations.contains(operations),
+            subgroup_clock: all(&[self.clock.shader_subgroup_clock]),
             maximal_reconvergence: all(&[self.reconvergence.shader_maximal_reconvergence]),
             float_controls2: all(&[self.float_controls2.shader_float_controls2])
                 && float32_controls.keep_special_values

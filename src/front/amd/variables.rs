@@ -27,6 +27,10 @@ impl Variable {
     pub const FLAT_SCRATCH: [Self; 2] = [Self(251), Self(252)];
     /// How many forks wait for their join.
     pub const FORK_DEPTH: Self = Self(253);
+    /// 1 while vector instructions are skipped.
+    pub const VSKIP: Self = Self(254);
+    /// How often the wave has read a clock.
+    pub const CLOCK_READINGS: Self = Self(255);
     pub const FIRST_VECTOR: u32 = 2 * Self::SCALARS;
     pub const FIRST_FLAG: u32 = Self::FIRST_VECTOR + Vgpr::COUNT as u32;
 

@@ -7,13 +7,16 @@ mod rules;
 
 pub use half::{f16_to_f32, f32_to_f16, f32_to_f16_toward_zero};
 
-use crate::ir::{Builder, Float, Inst, Level, Op, Type, Val, Value};
-use crate::{Accuracy, Options};
+use crate::ir::{Builder, Float, Inst, Level, Op, Type, U32, Val, Value};
+use crate::{Accuracy, Options, Target};
 use cube::Cube;
 
-/// The host operations for a pure guest operation. `None` for any other.
+/// The host operations for a pure guest operation or a clock. `None` for any other.
 #[inline]
 pub fn lower(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
+    if inst.op == Op::Clock {
+        return Some(clock(b.val(inst.args[0]), &options.target));
+    }
     if inst.op.level() == Level::Host || !inst.op.is_pure() {
         return None;
     }
@@ -75,6 +78,15 @@ fn lower_any_width<T: Float>(b: &Builder, inst: &Inst, accuracy: Accuracy) -> Op
         Op::DivFmas => division::fmas(arg(0), arg(1), arg(2), b.val(inst.args[3])).value,
         _ => return None,
     })
+}
+
+/// Without a host clock each reading takes 256 ticks, so a loop that waits for a time soon ends.
+fn clock(readings: U32, target: &Target) -> Value {
+    let b = readings.builder;
+    if target.subgroup_clock {
+        return b.emit(Op::HostClock, Type::Vec2, &[], 0);
+    }
+    b.vector(&[(readings << 8).value, (readings >> 24).value])
 }
 
 /// Whether the function's arithmetic keeps denormals of this width.

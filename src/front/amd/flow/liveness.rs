@@ -7,18 +7,16 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 
 use super::{Flow, Step};
-use crate::WaveSize;
 use crate::front::amd::isa::{
-    Control, HardwareField, Instruction, Kind, Operand, Registers, Salu, Sgpr, Special, Type,
-    Usage, Valu, Vgpr,
+    Control, HardwareField, HardwareRegister, Instruction, Kind, Operand, Registers, Salu,
+    ScalarInst, Sgpr, Smem, Special, Type, Usage, Valu, Vgpr,
 };
 use crate::front::amd::variables::{Bits, Live, Variable};
 use crate::front::structure::{Block, Role, Statement};
+use crate::{Isa, WaveSize};
 
 /// The registers that a fork's stack can reach.
 const FORK_STACK: Range<u8> = 0..32;
-/// The numbers of RDNA's `FLAT_SCRATCH` among the hardware registers.
-const FLAT_SCRATCH_FIELDS: [u8; 2] = [20, 21];
 
 /// Which side results of an instruction may be read later.
 #[derive(Clone, Copy, Default)]
@@ -74,13 +72,17 @@ struct Scan {
     writes: Writes,
     step: u32,
     vector_count: usize,
+    /// Whether a vector instruction may be skipped, and so leave its scalar results as they were.
+    may_skip: bool,
 }
 
 impl Liveness {
     /// `order` has the reachable blocks, with few edges going back.
     pub fn new(flow: &Flow, order: &[Block], wave: WaveSize) -> Self {
         let uses = Vec::with_capacity(flow.steps.len() * 3 / 2);
-        let mut scan = Scan { wave, uses, writes: Writes::default(), step: 0, vector_count: 3 };
+        let may_skip = flow.steps.iter().any(may_start_skipping);
+        let mut scan =
+            Scan { may_skip, wave, uses, writes: Writes::default(), step: 0, vector_count: 3 };
         let mut blocks: SecondaryMap<Block, Summary> =
             SecondaryMap::with_capacity(flow.graph.nodes.len());
         for &block in order {
@@ -243,7 +245,7 @@ impl Scan {
                 let is_mask = Some(first) == mask_source;
                 self.record(if is_mask { Action::ReadMask } else { action }, first.0, count);
             }
-            (Registers::Scalar { first, count }, Usage::Write) => {
+            (Registers::Scalar { first, count }, Usage::Write) if !self.may_skip => {
                 self.record(Action::Write, first.0, count)
             }
             (Registers::Scalar { first, count }, _) => {
@@ -310,16 +312,13 @@ impl Scan {
                 | Control::SubvectorLoopEnd => {
                     self.hidden(Variable::SELECTOR, Action::Write);
                 }
-                Control::SetReg
-                    if FLAT_SCRATCH_FIELDS
-                        .contains(&HardwareField::new(control.immediate).register) =>
-                {
-                    Variable::FLAT_SCRATCH
-                        .into_iter()
-                        .for_each(|half| self.hidden(half, Action::PartialWrite));
-                }
+                Control::GetReg | Control::SetReg => self.hardware_register(inst.isa(), control),
+                Control::SetVskip => self.hidden(Variable::VSKIP, Action::PartialWrite),
                 _ => {}
             },
+            Kind::Smem(smem) if matches!(smem.op, Smem::Time | Smem::RealTime) => {
+                self.hidden(Variable::CLOCK_READINGS, Action::PartialWrite);
+            }
             Kind::Salu(_) if inst.relative().is_some() => self.read_and_change(0..Sgpr::VCC.0),
             Kind::Valu(valu) if inst.relative().is_some() => {
                 for operand in [valu.dst, valu.src[0]] {
@@ -332,4 +331,33 @@ impl Scan {
             _ => {}
         }
     }
+
+    fn hardware_register(&mut self, isa: Isa, inst: &ScalarInst<Control>) {
+        use HardwareRegister::*;
+        let register = HardwareRegister::new(isa, HardwareField::new(inst.immediate).register);
+        let changed: &[Variable] = match (inst.op, register) {
+            (Control::SetReg, Some(FlatScratchLow | FlatScratchHigh)) => &Variable::FLAT_SCRATCH,
+            _ if sets_top_of_mode(isa, inst) => &[Variable::VSKIP, Variable::FORK_DEPTH],
+            (Control::GetReg, Some(ShaderCycles)) => &[Variable::CLOCK_READINGS],
+            (Control::GetReg, Some(Status)) => {
+                self.hidden(Variable::SCC, Action::ReadNumber);
+                return self.record(Action::ReadMask, Sgpr::VCC.0, (self.wave.lanes() / 32) as u8);
+            }
+            _ => &[],
+        };
+        changed.iter().for_each(|&variable| self.hidden(variable, Action::PartialWrite));
+    }
+}
+
+/// Whether an instruction writes the bits of GCN's `MODE` that hold `VSKIP` and the fork depth.
+fn sets_top_of_mode(isa: Isa, inst: &ScalarInst<Control>) -> bool {
+    let HardwareField { register, offset, width } = HardwareField::new(inst.immediate);
+    let is_mode = HardwareRegister::new(isa, register) == Some(HardwareRegister::Mode);
+    isa != Isa::Rdna2 && inst.op == Control::SetReg && is_mode && offset + width > 28
+}
+
+/// Whether an instruction can switch the vector instructions after it off.
+fn may_start_skipping(Step { inst, .. }: &Step) -> bool {
+    matches!(&inst.kind, Kind::Control(control)
+        if control.op == Control::SetVskip || sets_top_of_mode(inst.isa(), control))
 }

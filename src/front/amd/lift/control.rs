@@ -64,9 +64,7 @@ impl<'b> Lifter<'b> {
             | Control::SetReg
             | Control::RoundMode
             | Control::DenormMode
-            | Control::SetVskip => {
-                return Err(unsupported("MODEHOOK"));
-            }
+            | Control::SetVskip => self.hardware_instruction(inst)?,
         }
         Ok(())
     }

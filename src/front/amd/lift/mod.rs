@@ -64,8 +64,12 @@ impl<'b> Lifter<'b> {
     fn step(&mut self, step: &Step) -> Result<(), Error> {
         self.offset = step.address.wrapping_sub(self.program.address) as u32;
         self.b.set_offset(self.offset);
-        self.instruction(step)
-            .map_err(|error| error.at(self.offset).in_instruction(step.inst.mnemonic()))
+        let kind = &step.inst.kind;
+        let outcome = match self.may_skip(kind) {
+            true => self.unless_skipped(kind, |lifter| lifter.instruction(step)),
+            false => self.instruction(step),
+        };
+        outcome.map_err(|error| error.at(self.offset).in_instruction(step.inst.mnemonic()))
     }
 
     fn instruction(&mut self, step: &Step) -> Result<(), Error> {

@@ -120,6 +120,48 @@ impl HardwareField {
     }
 }
 
+/// What the number in a [`HardwareField`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HardwareRegister {
+    Mode,
+    Status,
+    TrapStatus,
+    HardwareId,
+    GprAllocation,
+    LdsAllocation,
+    /// `IB_STS`: how many accesses are outstanding.
+    Counters,
+    /// `SH_MEM_BASES`
+    Apertures,
+    /// A half of `TBA` or of `TMA`.
+    TrapAddress,
+    FlatScratchLow,
+    FlatScratchHigh,
+    PopsPacker,
+    ShaderCycles,
+}
+
+impl HardwareRegister {
+    pub fn new(isa: Isa, number: u8) -> Option<Self> {
+        Some(match (number, isa == Isa::Rdna2) {
+            (1, _) => Self::Mode,
+            (2, _) => Self::Status,
+            (3, _) => Self::TrapStatus,
+            (4, _) | (23 | 24, true) => Self::HardwareId,
+            (5, _) => Self::GprAllocation,
+            (6, _) => Self::LdsAllocation,
+            (7, _) => Self::Counters,
+            (15, true) => Self::Apertures,
+            (16..=19, true) => Self::TrapAddress,
+            (20, true) => Self::FlatScratchLow,
+            (21, true) => Self::FlatScratchHigh,
+            (25, true) => Self::PopsPacker,
+            (29, true) => Self::ShaderCycles,
+            _ => return None,
+        })
+    }
+}
+
 /// A vector ALU instruction of any encoding.
 ///
 /// Operands that the encoding implies are explicit: VCC, the constant of `v_madak`, and the

@@ -9,6 +9,7 @@ mod compare;
 mod convert;
 mod division;
 mod float;
+mod hardware;
 mod integer;
 mod media;
 mod mode;

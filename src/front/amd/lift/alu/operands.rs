@@ -77,7 +77,7 @@ impl<'b> Lifter<'b> {
             Special::SharedLimit => address(SHARED_APERTURE, u32::MAX),
             Special::PrivateBase => address(PRIVATE_APERTURE, 0),
             Special::PrivateLimit => address(PRIVATE_APERTURE, u32::MAX),
-            Special::LdsDirect => return Err(unsupported("lds_direct")),
+            Special::LdsDirect => self.lds_direct().into(),
             Special::PopsExitingWaveId => {
                 return Err(unsupported("`pops_exiting_wave_id` needs ordered pixel shading"));
             }
