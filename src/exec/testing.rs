@@ -54,3 +54,16 @@ fn run(runner: Runner, request: &Request, options: &Options) -> State {
     }
     state
 }
+
+#[test]
+fn the_examples_match_their_assembly_and_pass() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/requests");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+        let example = Request::parse(&bytes).unwrap();
+        assert_eq!(example.program(), request(serde_json::from_slice(&bytes).unwrap()).program());
+        let state = interpret(&example, 4);
+        assert_eq!(state, interpret(&example, 128));
+        assert!(run_on_device(&example).is_none_or(|on_device| on_device == state));
+    }
+}
