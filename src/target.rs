@@ -123,6 +123,8 @@ const DESKTOP: Target = Target {
 /// Mesa 26 at its default vector width.
 const LAVAPIPE: Target = Target {
     subgroup_size: 8,
+    float16: false,
+    max_storage_buffers: 1_015_808,
     storage_buffer_alignment: 16,
     max_group_size: [1024; 3],
     push_constant_bytes: 256,

@@ -25,6 +25,12 @@ pub const fn operand_form(op: Op) -> Option<Form> {
     signature(op).0
 }
 
+/// The form of an operation's result, if it fixes one.
+#[cfg(test)]
+pub const fn result_form(op: Op) -> Option<Form> {
+    signature(op).1
+}
+
 /// The forms of an operation's operands and result, where it fixes them.
 #[inline]
 const fn signature(op: Op) -> (Option<Form>, Option<Form>) {

@@ -72,6 +72,13 @@ pub struct ConstantBlock {
 }
 
 impl ConstantBlock {
+    /// A block that fills these bytes of push constants.
+    #[cfg(test)]
+    pub(crate) fn pushing(bytes: Range<u32>) -> Self {
+        let push_words = bytes.len() / 4;
+        Self { sources: vec![0; push_words], push_offset: bytes.start, push_words }
+    }
+
     /// For each word of the block, its index in [`Resolved::constants`].
     pub fn sources(&self) -> &[u32] {
         &self.sources

@@ -9,11 +9,15 @@ use crate::Feature;
 use crate::back::forms::Form;
 use crate::ir::{Access, AtomicOp, Inst, Memory, Op, Type, Value};
 
+/// The scope that holds the whole dispatch. Only the Vulkan memory model has it, but on a device
+/// where that is enabled, `Device` would take one more feature.
+pub const DISPATCH_SCOPE: u32 = scope::QUEUE_FAMILY;
+
 /// Whether an instruction orders accesses between invocations.
 #[inline]
 pub fn is_ordered(inst: &Inst) -> bool {
     match inst.op {
-        Op::Barrier | Op::WaveBarrier | Op::Fence => true,
+        Op::Atomic | Op::Barrier | Op::WaveBarrier | Op::Fence => true,
         Op::Load | Op::Store => Access::from_immediate(inst.imm).coherent,
         _ => false,
     }
@@ -72,7 +76,7 @@ impl Writer<'_> {
             (Access::from_immediate(inst.imm), inst.args);
         let scope = match (access.memory, inst.ty) {
             (Memory::Shared, Type::B32) => scope::WORKGROUP,
-            (Memory::Buffer(_) | Memory::Device, _) => self.device_scope(),
+            (Memory::Buffer(_) | Memory::Device, _) => DISPATCH_SCOPE,
             _ => return self.unlowered(inst.op),
         };
         if inst.ty == Type::B64 {
@@ -111,18 +115,13 @@ impl Writer<'_> {
             | semantics::UNIFORM_MEMORY
             | semantics::IMAGE_MEMORY;
         if op == Op::Fence {
-            let operands = [self.word(self.device_scope()), self.word(order)];
+            let operands = [self.word(DISPATCH_SCOPE), self.word(order)];
             return self.code.put(Spv::MemoryBarrier, operands);
         }
         self.needs_whole_subgroup |= op == Op::WaveBarrier;
         let scope = self.word(if op == Op::Barrier { scope::WORKGROUP } else { scope::SUBGROUP });
         let order = self.word(order | semantics::WORKGROUP_MEMORY);
         self.code.put(Spv::ControlBarrier, [scope, scope, order]);
-    }
-
-    /// The scope that holds the whole dispatch. The Vulkan model's `Device` takes another feature.
-    pub(super) fn device_scope(&self) -> u32 {
-        if self.ordered { scope::QUEUE_FAMILY } else { scope::DEVICE }
     }
 
     /// The memory operands of a load or store. `publish` is what makes it coherent.
@@ -139,7 +138,7 @@ impl Writer<'_> {
         if access.coherent && in_buffer {
             // Volatile keeps a loop that waits for another workgroup reading.
             operands[0] |= publish | memory_access::VOLATILE;
-            operands.push(self.word(self.device_scope()));
+            operands.push(self.word(DISPATCH_SCOPE));
         }
         if operands[0] == 0 {
             operands.clear();

@@ -13,6 +13,8 @@ mod header;
 mod memory;
 mod section;
 mod spec;
+#[cfg(test)]
+pub mod tests;
 mod values;
 mod variables;
 mod waves;

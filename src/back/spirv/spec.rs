@@ -221,7 +221,6 @@ pub mod built_in {
 }
 
 pub mod scope {
-    pub const DEVICE: u32 = 1;
     pub const WORKGROUP: u32 = 2;
     pub const SUBGROUP: u32 = 3;
     pub const QUEUE_FAMILY: u32 = 5;
