@@ -92,6 +92,7 @@ impl Physical {
             .shader_float64(target.float64);
         let mut features12 = vk::PhysicalDeviceVulkan12Features::default()
             .vulkan_memory_model(true)
+            .timeline_semaphore(cfg!(test))
             .shader_float16(target.float16)
             .shader_buffer_int64_atomics(target.buffer_int64_atomics)
             .buffer_device_address(target.device_addresses)

@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use ash::vk;
+
 use super::{Device, Error, Settings, Validation, testing};
 use crate::Target;
 use crate::back::spirv::tests::{compile, parse};
@@ -67,14 +69,25 @@ fn a_dispatch_that_takes_too_long_is_given_up() {
     let Some(device) = open(Settings { timeout: Duration::ZERO, ..Settings::default() }) else {
         return;
     };
-    let module =
-        compile(&parse("%a = atomic.b32[buffer0 add] true, 0, 1"), device.target()).unwrap();
-    let mut dispatch = Dispatch { groups: [60_000, 10, 1], ..dispatch() };
-    let result = device.run(&module, &mut dispatch);
-    assert!(matches!(result, Err(Error::Timeout(_))), "{result:?}");
-    assert!(matches!(device.run(&module, &mut dispatch), Err(Error::Busy)));
-    // SAFETY: nothing else uses the device. The process must not end while it runs.
-    unsafe { device.raw.device_wait_idle() }.unwrap();
+    let module = compile(&parse(""), device.target()).unwrap();
+    // The queue is held up by a semaphore, so the outcome does not depend on time.
+    let mut kind =
+        vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+    let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+    // SAFETY: here and below, nothing else uses the device.
+    let gate = [unsafe { device.raw.create_semaphore(&info, None) }.unwrap()];
+    let mut value = vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&[1]);
+    let wait = vk::SubmitInfo::default()
+        .wait_semaphores(&gate)
+        .wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS])
+        .push_next(&mut value);
+    let queue = device.queue.lock().unwrap().unwrap();
+    unsafe { device.raw.queue_submit(queue, &[wait], vk::Fence::null()) }.unwrap();
+
+    let results = [(); 2].map(|()| device.run(&module, &mut dispatch()));
+    let release = vk::SemaphoreSignalInfo::default().semaphore(gate[0]).value(1);
+    unsafe { device.raw.signal_semaphore(&release).and(device.raw.device_wait_idle()) }.unwrap();
+    assert!(matches!(results, [Err(Error::Timeout(_)), Err(Error::Busy)]), "{results:?}");
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod behaviour;
 #[cfg(feature = "cli")]
 mod operations;
+#[cfg(feature = "cli")]
+mod random;
 mod shape;
 
 use std::process::Command;

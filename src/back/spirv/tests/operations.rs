@@ -79,6 +79,9 @@ fn matches(op: Op, ty: Type, mode: Denormals, expected: u64, found: u64) -> bool
     let near = match op {
         Op::FDiv | Op::Sqrt | Op::InverseSqrt | Op::Exp2 => (x - y).abs() <= 1e-5 * x.abs(),
         Op::Log2 | Op::Sin | Op::Cos => (x - y).abs() <= 5e-4,
+        Op::PackHalf => {
+            [expected, found].iter().all(|bits| bits & !0x8000 > 0x7c00 && bits >> 16 == 0)
+        }
         Op::FMin | Op::FMax => evaluate(Op::FEq, ty, [expected, found, 0, 0], mode) != 0,
         _ => false,
     };
