@@ -96,6 +96,8 @@ pub enum Swizzle {
 }
 
 impl Swizzle {
+    pub(crate) const IDENTITY: [Self; 4] = [Self::X, Self::Y, Self::Z, Self::W];
+
     /// Decodes the four `DST_SEL` fields. The two reserved values read as zero.
     #[inline]
     pub(crate) fn decode(fields: u32) -> [Self; 4] {
@@ -235,6 +237,15 @@ impl Format {
     #[inline]
     pub(crate) fn kind(self) -> NumberKind {
         self.kind
+    }
+
+    /// How one component is read: stencil is an integer, and sRGB leaves alpha alone.
+    pub(crate) fn kind_of(self, component: usize) -> NumberKind {
+        match (self.encoding(), self.kind) {
+            (Encoding::DepthStencil, _) if self.data().widths[component] == 8 => NumberKind::Uint,
+            (_, NumberKind::Srgb) if component == 3 => NumberKind::Unorm,
+            (_, kind) => kind,
+        }
     }
 
     #[inline]
