@@ -191,6 +191,11 @@ impl Format {
         }
     }
 
+    /// AMD's name for a data format of GCN2.
+    pub(crate) fn data_format_name(number: u8) -> Option<&'static str> {
+        DATA_FORMATS.iter().find(|data| data.number == number).map(|data| data.name)
+    }
+
     /// GCN2 can pair any data format with any number format; not every pair means something.
     fn from_pair(data_format: u32, number_format: u32) -> Option<Self> {
         use NumberKind::*;

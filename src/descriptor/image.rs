@@ -27,12 +27,30 @@ pub enum ImageType {
 }
 
 impl ImageType {
+    /// In the order of their numbers, which is also that of an RDNA instruction's `dim`.
+    pub(crate) const ALL: [Self; 8] = {
+        use ImageType::*;
+        [D1, D2, D3, Cube, D1Array, D2Array, D2Multisampled, D2MultisampledArray]
+    };
+
     /// Decodes a T#'s type field. Values below 8 are buffers or reserved.
     #[inline]
     pub(crate) fn decode(field: u32) -> Option<Self> {
-        use ImageType::*;
-        let types = [D1, D2, D3, Cube, D1Array, D2Array, D2Multisampled, D2MultisampledArray];
-        types.get(field.wrapping_sub(D1 as u32) as usize).copied()
+        Self::ALL.get(field.wrapping_sub(Self::D1 as u32) as usize).copied()
+    }
+
+    /// How many coordinates an instruction gives, with the face, layer and sample.
+    pub(crate) fn coordinates(self) -> u8 {
+        self.axes() + u8::from(self.is_layered()) + u8::from(self.is_multisampled())
+    }
+
+    /// How many of them have derivatives.
+    pub(crate) fn axes(self) -> u8 {
+        match self {
+            Self::D1 | Self::D1Array => 1,
+            Self::D3 => 3,
+            _ => 2,
+        }
     }
 
     /// Whether an image of this type has layers. A cube's faces are layers.

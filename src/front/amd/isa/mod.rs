@@ -14,6 +14,7 @@ mod registers;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(any(test, feature = "cli"))]
 mod text;
 
 pub use decode::{decode, decode_into};
@@ -23,5 +24,10 @@ pub use instruction::*;
 pub use op::*;
 pub use operand::*;
 pub use registers::{Registers, Usage};
-pub use table::{Encoding, Row, Signature, Trait, rows};
-pub use text::{disassemble, listing};
+#[cfg(test)]
+pub use table::rows;
+pub use table::{Encoding, Row, Signature, Trait};
+#[cfg(test)]
+pub use text::disassemble;
+#[cfg(any(test, feature = "cli"))]
+pub use text::listing;

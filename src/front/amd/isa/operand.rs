@@ -11,7 +11,6 @@ impl Sgpr {
     pub const COUNT: usize = 128;
     pub const FLAT_SCRATCH: Self = Self(104);
     pub const VCC: Self = Self(106);
-    pub const VCC_HI: Self = Self(107);
     /// The first of the 16 registers of the trap handler.
     pub const TTMP: Self = Self(108);
     pub const M0: Self = Self(124);

@@ -1,9 +1,10 @@
 //! The memory encodings and exports.
 
 use super::{Decoded, Decoder, Fault, vgprs};
+use crate::ImageType;
 use crate::Isa;
 use crate::front::amd::isa::{
-    Access, Base, BufferFormat, BufferInst, CachePolicy, Dim, Ds, DsInst, Encoding, ExportInst,
+    Access, Base, BufferFormat, BufferInst, CachePolicy, Ds, DsInst, Encoding, ExportInst,
     ExportTarget, FlatInst, Image, ImageBits, ImageInst, Op, Operand, Segment, Sgpr, Smem,
     SmemInst, Vgpr,
 };
@@ -150,7 +151,7 @@ impl Decoder<'_> {
             resource: Sgpr(4 * second.field(16, 5) as u8),
             sampler: Sgpr(4 * second.field(21, 5) as u8),
             dmask: word.field(8, 4) as u8,
-            dim: rdna.then_some(Dim::ALL[word.field(3, 3) as usize]),
+            image_type: rdna.then_some(ImageType::ALL[word.field(3, 3) as usize]),
             address: std::array::from_fn(|i| Vgpr(first.wrapping_add(i as u8))),
             address_dwords: 0,
             bits: ImageBits(bits.iter().map(|&(bit, set)| bit.0 * u16::from(set)).sum()),
@@ -160,11 +161,15 @@ impl Decoder<'_> {
         for registers in inst.address[1..].chunks_exact_mut(4).take(listed_words) {
             registers.copy_from_slice(&self.next_word().0.to_le_bytes().map(Vgpr));
         }
-        inst.address_dwords = match inst.dim {
-            Some(dim) => inst.address_dwords_for(dim),
+        inst.address_dwords = match inst.image_type {
+            Some(image_type) => inst.address_dwords_for(image_type),
             None => {
-                vgprs(first, inst.address_dwords_for(Dim::D1))?;
-                let largest = if op.kind.has_sampler() { Dim::D3 } else { Dim::D2MsaaArray };
+                vgprs(first, inst.address_dwords_for(ImageType::D1))?;
+                let largest = if op.kind.has_sampler() {
+                    ImageType::D3
+                } else {
+                    ImageType::D2MultisampledArray
+                };
                 inst.address_dwords_for(largest).min((u8::MAX - first).saturating_add(1))
             }
         };

@@ -1,5 +1,6 @@
 //! The operands of memory instructions and exports.
 
+use crate::ImageType;
 use crate::front::amd::isa::{Access, Ds, Image, ImageFlags, ImageKind, Operand, Sgpr, Smem, Vgpr};
 
 /// The cache bits of a memory instruction.
@@ -144,7 +145,7 @@ pub struct ImageInst {
     pub sampler: Sgpr,
     pub dmask: u8,
     /// GCN2 leaves it to the T#.
-    pub dim: Option<Dim>,
+    pub image_type: Option<ImageType>,
     pub(in crate::front::amd::isa) address: [Vgpr; Self::MAX_ADDRESS],
     pub(in crate::front::amd::isa) address_dwords: u8,
     pub(in crate::front::amd::isa) bits: ImageBits,
@@ -184,7 +185,7 @@ impl ImageInst {
     }
 
     /// How many address registers it reads from an image of this shape.
-    pub fn address_dwords_for(&self, dim: Dim) -> u8 {
+    pub fn address_dwords_for(&self, image_type: ImageType) -> u8 {
         use ImageFlags as F;
         let a16 = self.has(ImageBits::A16);
         let flags = self.op.flags;
@@ -193,11 +194,11 @@ impl ImageInst {
             ImageKind::IntersectRay => return if a16 { 8 } else { 11 },
             ImageKind::IntersectRay64 => return if a16 { 9 } else { 12 },
             ImageKind::ResInfo => 0,
-            _ => dim.coordinates(),
+            _ => image_type.coordinates(),
         };
         let body = coordinates + count(F::of(&[F::MIP, F::LOD, F::CLAMP]));
         let halved = |count: u8, halve| if halve { count.div_ceil(2) } else { count };
-        let derivatives = count(F::DERIVATIVES) * 2 * halved(dim.axes(), flags.has(F::G16));
+        let derivatives = count(F::DERIVATIVES) * 2 * halved(image_type.axes(), flags.has(F::G16));
         count(F::OFFSET) + count(F::BIAS) + count(F::COMPARE) + derivatives + halved(body, a16)
     }
 
@@ -234,52 +235,6 @@ impl ImageInst {
             }
             ImageKind::Store | ImageKind::Atomic(_) => 0,
             _ => self.component_dwords() + status,
-        }
-    }
-}
-
-/// The shape of an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dim {
-    D1,
-    D2,
-    D3,
-    Cube,
-    D1Array,
-    D2Array,
-    D2Msaa,
-    D2MsaaArray,
-}
-
-impl Dim {
-    /// In the order of their codes.
-    pub(in crate::front::amd::isa) const ALL: [Self; 8] = [
-        Self::D1,
-        Self::D2,
-        Self::D3,
-        Self::Cube,
-        Self::D1Array,
-        Self::D2Array,
-        Self::D2Msaa,
-        Self::D2MsaaArray,
-    ];
-
-    /// How many coordinates address it, with the face, layer and sample.
-    pub const fn coordinates(self) -> u8 {
-        match self {
-            Self::D1 => 1,
-            Self::D2 | Self::D1Array => 2,
-            Self::D3 | Self::Cube | Self::D2Array | Self::D2Msaa => 3,
-            Self::D2MsaaArray => 4,
-        }
-    }
-
-    /// How many of them have derivatives.
-    pub const fn axes(self) -> u8 {
-        match self {
-            Self::D1 | Self::D1Array => 1,
-            Self::D3 => 3,
-            _ => 2,
         }
     }
 }

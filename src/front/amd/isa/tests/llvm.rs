@@ -114,7 +114,9 @@ fn round_trip(isa: Isa, cpu: &str, wave: WaveSize) -> BTreeSet<(&'static str, Sh
         let texts: Vec<_> = texts.into_iter().map(Option::unwrap_or_default).collect();
         for ((sample, text), words) in refused.iter().zip(&texts).zip(assemble(cpu, wave, &texts)) {
             let is_fused_legacy = text.starts_with("v_fma") && text.contains("legacy");
-            if words.as_ref() == Some(&sample.words) && !is_fused_legacy {
+            // gfx1030 has no names for some of gfx1013's formats.
+            let is_unnamed_format = cpu == "gfx1030" && text.contains("format:");
+            if words.as_ref() == Some(&sample.words) && !is_fused_legacy && !is_unnamed_format {
                 let fault = format!("{:08x?} {:?} should be {text}", sample.words, sample.text);
                 faults.insert((sample.row.mnemonic, sample.shape), fault);
             }
@@ -236,6 +238,18 @@ fn every_opcode_that_llvm_disassembles_is_in_the_table() {
         .filter(|name| !seen.contains(*name) && !name.ends_with("_a"))
         .collect();
     assert!(unseen.is_empty(), "the search missed {unseen:?}");
+}
+
+#[test]
+fn typed_buffer_formats_are_spelled_as_llvm_spells_them() {
+    for (isa, cpu) in [(Isa::Gcn2, "gfx701"), (Isa::Rdna2, "gfx1013")] {
+        let line = |format| format!("tbuffer_load_format_x v1, off, s[4:7], 0 format:{format}");
+        let lines: Vec<_> = (0..128).map(line).collect();
+        let spelled = each_line(cpu, WaveSize::Wave64, "-assemble", "s_sleep 0x7777", &lines);
+        for (words, text) in assemble(cpu, WaveSize::Wave64, &lines).into_iter().zip(spelled) {
+            assert_eq!(Some(super::text(isa, &words.unwrap())), text);
+        }
+    }
 }
 
 #[test]

@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::Line;
 use crate::front::amd::isa::{
-    Access, Base, BufferFormat, BufferInst, CachePolicy, Dim, Ds, DsInst, ExportInst, ExportTarget,
+    Access, Base, BufferFormat, BufferInst, CachePolicy, Ds, DsInst, ExportInst, ExportTarget,
     FlatInst, ImageBits, ImageInst, ImageKind, Op, Segment, Smem, SmemInst, Type, Vgpr,
 };
+use crate::{Format, ImageType, Isa};
 
 impl Line<'_, '_> {
     fn cache_policy(&mut self, cache: CachePolicy) -> fmt::Result {
@@ -72,13 +73,7 @@ impl Line<'_, '_> {
         self.vgprs_or_off(Some(inst.address), inst.address_dwords())?;
         self.sgprs(inst.resource, 4)?;
         self.operand(inst.soffset, Type::U32, 0)?;
-        match inst.format {
-            Some(BufferFormat::Gcn { data, number }) => {
-                write!(self.out, " format:{}", data | number << 4)?
-            }
-            Some(BufferFormat::Rdna(format)) => write!(self.out, " format:{format}")?,
-            None => {}
-        }
+        inst.format.map_or(Ok(()), |format| self.buffer_format(format))?;
         self.flag(inst.idxen, "idxen")?;
         self.flag(inst.offen, "offen")?;
         self.flag(inst.addr64, "addr64")?;
@@ -86,6 +81,32 @@ impl Line<'_, '_> {
         self.cache_policy(inst.cache)?;
         self.flag(inst.lds, "lds")?;
         self.flag(inst.tfe, "tfe")
+    }
+
+    /// LLVM leaves out a part that has its default: `8` or `UNORM`.
+    fn buffer_format(&mut self, format: BufferFormat) -> fmt::Result {
+        const NUMBER_FORMATS: [&str; 8] =
+            ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "SNORM_OGL", "FLOAT"];
+        const LAST_UNIFIED: u8 = 77;
+        let names = match format {
+            BufferFormat::Gcn { data: 1, number: 0 } | BufferFormat::Rdna(1) => return Ok(()),
+            BufferFormat::Gcn { data, number } => {
+                let unnamed = if data == 0 { "INVALID" } else { "RESERVED_15" };
+                let data_name = Format::data_format_name(data).unwrap_or(unnamed);
+                let number_name = NUMBER_FORMATS[usize::from(number)];
+                match (data, number) {
+                    (1, _) => format!("BUF_NUM_FORMAT_{number_name}"),
+                    (_, 0) => format!("BUF_DATA_FORMAT_{data_name}"),
+                    _ => format!("BUF_DATA_FORMAT_{data_name},BUF_NUM_FORMAT_{number_name}"),
+                }
+            }
+            BufferFormat::Rdna(number @ ..=LAST_UNIFIED) => {
+                let format = Format::decode(Isa::Rdna2, number.into(), 0);
+                format.map_or("BUF_FMT_INVALID".into(), |format| format!("BUF_FMT_{format}"))
+            }
+            BufferFormat::Rdna(number) => return write!(self.out, " format:{number}"),
+        };
+        write!(self.out, " format:[{names}]")
     }
 
     pub(super) fn flat(&mut self, inst: &FlatInst) -> fmt::Result {
@@ -119,10 +140,14 @@ impl Line<'_, '_> {
             return self.flag(inst.has(ImageBits::A16), "a16");
         }
         self.flag(inst.dmask != 0, format_args!("dmask:{:#x}", inst.dmask))?;
-        if let Some(dim) = inst.dim {
+        if let Some(image_type) = inst.image_type {
             let names =
                 ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
-            write!(self.out, " dim:SQ_RSRC_IMG_{}", names[dim as usize])?;
+            write!(
+                self.out,
+                " dim:SQ_RSRC_IMG_{}",
+                names[image_type as usize - ImageType::D1 as usize]
+            )?;
         }
         let flags = [
             (ImageBits::UNORM, "unorm"),
@@ -143,7 +168,8 @@ impl Line<'_, '_> {
         let [first, rest @ ..] = inst.address() else { return self.item("off") };
         if self.inst.words == 2 || rest.is_empty() {
             // GCN2's code does not say how many there are, so show the fewest.
-            return self.vgprs(*first, inst.address_dwords_for(inst.dim.unwrap_or(Dim::D1)));
+            return self
+                .vgprs(*first, inst.address_dwords_for(inst.image_type.unwrap_or(ImageType::D1)));
         }
         self.item(format_args!("[v{}", first.0))?;
         rest.iter().try_for_each(|&register| self.vgprs(register, 1))?;
