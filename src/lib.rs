@@ -41,6 +41,8 @@ pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
-pub use resources::{Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, Plan, Resolved};
+pub use resources::{
+    Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, PageTable, Plan, Resolved,
+};
 pub use shader::{Shader, lift};
 pub use target::{FloatControls, Target};

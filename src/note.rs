@@ -10,6 +10,9 @@ pub enum NoteKind {
     AssumedReturn,
     /// The float mode depends on the path taken; the mode at entry was used.
     VaryingFloatMode,
+    /// A buffer's range check may let an access pass that lies past its records. Without device
+    /// addresses, such an access is out of range.
+    BufferEndsAtRecords,
     /// An instruction rounds to nearest even, where the guest's mode rounds another way.
     DirectedRounding,
     /// The guest starts to keep denormals part way through; they are still flushed.
@@ -39,6 +42,7 @@ impl fmt::Display for NoteKind {
             }
             Self::DotProductRounding => "a dot product of halves rounds after each sum",
             Self::Clock => "a clock does not run at the guest's rate",
+            Self::BufferEndsAtRecords => "an access past a buffer's records is out of range",
             Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
             Self::HostDenormals => "the device decides whether denormals are kept or flushed",
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",

@@ -4,7 +4,8 @@ use crate::front::amd;
 use crate::ir::{self, Builder, Function, Level};
 use crate::module::Interface;
 use crate::passes::{lanes, lower::Lower, sync, waves::Placement};
-use crate::{Error, GuestMemory, Key, Options, Plan, Program, Shader};
+use crate::resources::{self, Resources};
+use crate::{BindingKind, Error, GuestMemory, Key, Options, Program, Shader};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -20,11 +21,12 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error
     check(&func, "lift", Level::Guest);
     let lanes = lanes::analyse(&func);
     let hazards = sync::Hazards::find(&func);
-    Ok(Shader { source, func, lanes, hazards, plan: Plan::new(), notes })
+    let (plan, trace) = resources::plan(&func, program, &source);
+    Ok(Shader { source, func, lanes, hazards, plan, trace, notes })
 }
 
 /// Everything that depends on the key and the host.
-pub fn lower(shader: &Shader, _key: &Key, options: &Options) -> Result<Lowered, Error> {
+pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, Error> {
     let mut notes = shader.notes.clone();
     let hazard = shader.hazards.first().map(|access| shader.func.offset(access));
     let forced_by = shader.lanes.needs_wave().or(hazard);
@@ -33,25 +35,34 @@ pub fn lower(shader: &Shader, _key: &Key, options: &Options) -> Result<Lowered, 
 
     // One copy lowers every guest operation, so that the builder folds across all of them.
     let b = Builder::new(placement.setup(), shader.func.len() * 3 / 2);
-    ir::rewrite(&shader.func, &b, &mut Lower::new(&b, shader, options, placement, &mut notes))?;
+    let mut resources = Resources::new(&b, shader, key, options, placement.flow())?;
+    let mut lowering = Lower::new(&b, shader, options, placement, &mut resources, &mut notes);
+    ir::rewrite(&shader.func, &b, &mut lowering)?;
+    let mut binder = resources.finish();
     let mut func = tidy(b.finish(), "lower");
     // The rest sees host operations alone, and most shaders need none of it.
     if let Some(fitted) = placement.fit(&func)? {
         func = tidy(fitted, "fit waves");
+    }
+    if sync::needs_buffer(&func, &options.target) {
+        let bind =
+            |bytes_per_group| binder.bind(BindingKind::SharedMemory { bytes_per_group }, true);
+        func = tidy(sync::move_to_buffer(&func, bind), "move LDS");
     }
     // After fitting, which may put the whole shader under a branch.
     if let Some(uniform) = sync::make_barriers_uniform(&func, &mut notes) {
         func = tidy(uniform, "barriers");
     }
 
+    let (bindings, constants) = binder.finish()?;
     let interface = Interface {
         stage: shader.source.stage,
         group_size: func.setup.group_size,
         strategy: placement.strategy,
         forced_by: forced_by.map(|offset| shader.source.location(offset)),
         subgroup_size: placement.subgroup_size(),
-        bindings: Vec::new(),
-        constants: Default::default(),
+        bindings,
+        constants,
         notes,
     };
     Ok(Lowered { func, interface })

@@ -4,6 +4,7 @@ use crate::front::amd::Source;
 use crate::ir::Function;
 use crate::note::Notes;
 use crate::passes::{lanes::Lanes, sync::Hazards};
+use crate::resources::Trace;
 use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Stage, back, pipeline};
 
 /// A lifted program. It depends on neither descriptor values nor the host.
@@ -14,6 +15,7 @@ pub struct Shader {
     pub(crate) lanes: Lanes,
     pub(crate) hazards: Hazards,
     pub(crate) plan: Plan,
+    pub(crate) trace: Trace,
     pub(crate) notes: Notes,
 }
 

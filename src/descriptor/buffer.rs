@@ -92,6 +92,19 @@ impl BufferDescriptor {
         }
     }
 
+    /// The number of bytes that scalar instructions can reach. They ignore the fourth word.
+    #[inline]
+    pub fn scalar_size(&self) -> u64 {
+        u64::from(self.records()) * u64::from(self.stride().max(1))
+    }
+
+    /// The most records whose [`size`](Self::size) is within `bytes`.
+    pub(crate) fn records_within(&self, bytes: u64) -> u64 {
+        let group = if self.is_swizzled() { self.index_stride() } else { 1 };
+        let [low, second, _, fourth] = self.words;
+        bytes / Self::new(self.isa, [low, second, group, fourth]).size() * u64::from(group)
+    }
+
     /// Which accesses are out of range. RDNA2 has a field for it; on GCN2 the stride decides.
     #[inline]
     pub fn range_check(&self) -> RangeCheck {
@@ -99,9 +112,10 @@ impl BufferDescriptor {
         match self.isa {
             Isa::Gcn2 | Isa::Gcn2Neo if self.stride() == 0 => Bytes,
             Isa::Gcn2 | Isa::Gcn2Neo => IndexAndOffset,
-            Isa::Rdna2 => {
-                [IndexAndOffset, Index, Empty, Bytes][self.get(field::OOB_SELECT) as usize]
-            }
+            Isa::Rdna2 => match self.get(field::OOB_SELECT) {
+                3 if self.is_swizzled() && self.stride() != 0 => IndexAndOffset,
+                mode => [IndexAndOffset, Index, Empty, Bytes][mode as usize],
+            },
         }
     }
 

@@ -34,6 +34,17 @@ pub enum Payload {
     Atomic(Update),
 }
 
+impl Payload {
+    /// The size of a byte, a short or a word.
+    pub fn bytes(self) -> u32 {
+        match self {
+            Self::Byte => 1,
+            Self::Short => 2,
+            _ => 4,
+        }
+    }
+}
+
 /// The immediate of `guest_load`, `guest_store` and `guest_atomic`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GuestAccess {
@@ -85,6 +96,9 @@ pub struct ScalarAccess {
 }
 
 impl ScalarAccess {
+    /// The immediate of a `fence` after which scalar loads see earlier writes too.
+    pub const FENCE: u64 = 1;
+
     pub const fn to_immediate(self) -> u64 {
         self.offset as u32 as u64 | (self.coherent as u64) << 32
     }

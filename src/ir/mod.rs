@@ -25,6 +25,7 @@
 
 mod bits;
 mod builder;
+mod cell;
 mod dead_code;
 mod eval;
 mod float;
@@ -43,6 +44,7 @@ use std::ops::Index;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 pub use builder::Builder;
+pub use cell::{Cell, displace_address, offset_address};
 pub use dead_code::remove_dead_code;
 pub use eval::{DivisionLimits, evaluate};
 pub use float::SIGN;

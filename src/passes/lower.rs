@@ -1,41 +1,44 @@
 //! Replaces guest operations by host ones, in one copy of the function.
 
 use super::waves::Placement;
-use crate::ir::{Builder, Flow, Inst, Lowering, Op, Update, Value};
+use crate::ir::{Builder, Inst, Lowering, Memory, Op, Update, Value};
 use crate::note::Notes;
 use crate::passes::arithmetic;
+use crate::resources::Resources;
 use crate::{Error, NoteKind, Options, Shader};
 
-pub struct Lower<'a> {
-    b: &'a Builder,
+pub struct Lower<'a, 'b> {
+    b: &'b Builder,
     shader: &'a Shader,
     options: &'a Options,
     /// Whether each lane runs on its own, rather than in a whole wave.
     alone: bool,
     placement: Placement,
+    resources: &'a mut Resources<'b>,
     notes: &'a mut Notes,
 }
 
-impl<'a> Lower<'a> {
+impl<'a, 'b> Lower<'a, 'b> {
     pub fn new(
-        b: &'a Builder,
+        b: &'b Builder,
         shader: &'a Shader,
         options: &'a Options,
         placement: Placement,
+        resources: &'a mut Resources<'b>,
         notes: &'a mut Notes,
     ) -> Self {
-        Self { b, shader, options, alone: placement.is_alone(), placement, notes }
+        Self { b, shader, options, alone: placement.is_alone(), placement, resources, notes }
     }
 
     fn share_atomic(&mut self, inst: &Inst) -> Value {
         let (update, memory) = Update::on_memory(inst.imm);
-        let flow = if self.alone { Flow::Divergent } else { Flow::Lockstep };
+        let memory = if memory == Memory::Gds { self.resources.gds() } else { memory };
         let (active, index) = (self.b.val(inst.args[0]), self.b.val::<u32>(inst.args[1]));
-        update.perform(flow, memory, active, index, &inst.operands()[2..])
+        update.perform(self.placement.flow(), memory, active, index, &inst.operands()[2..])
     }
 }
 
-impl Lowering for Lower<'_> {
+impl Lowering for Lower<'_, '_> {
     type Error = Error;
 
     #[inline]
@@ -47,6 +50,9 @@ impl Lowering for Lower<'_> {
             self.b.op(Op::WaveBarrier, &[]);
         }
         if let Some(lowered) = arithmetic::lower(self.b, inst, self.options) {
+            return Ok(Some(lowered));
+        }
+        if let Some(lowered) = self.resources.lower(value, inst, self.notes)? {
             return Ok(Some(lowered));
         }
         Ok(match inst.op {

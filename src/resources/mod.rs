@@ -1,11 +1,26 @@
 //! Finds what a shader's descriptors and constants are, draw by draw, and binds them.
+//!
+//! At `lift`, the [`planner`] puts the loads and arithmetic that lead to descriptors on a
+//! [`tape`]. For each draw, a [`Plan`] runs the tape and makes a [`Key`] of what it found. At
+//! `compile`, [`lower`] turns accesses to guest memory into the host's, as the key says.
 
 mod binding;
+mod buffer;
 mod key;
+mod lower;
+mod origin;
+mod page_table;
 mod plan;
+mod planner;
 mod resolved;
+mod tape;
+mod tracer;
 
 pub use binding::{Binding, BindingKind, ConstantBlock, Layout};
+pub use buffer::Buffer;
 pub use key::Key;
+pub use lower::Resources;
+pub use page_table::PageTable;
 pub use plan::Plan;
-pub use resolved::{Buffer, Resolved};
+pub use planner::{Trace, plan};
+pub use resolved::Resolved;

@@ -1,33 +1,133 @@
 //! The part of a shader that runs on the CPU, once per draw.
 
+use super::buffer::BufferPlan;
+use super::tape::{Refused, Tape};
 use super::{Key, Resolved};
-use crate::{Error, GuestMemory};
+use crate::front::amd::Guard;
+use crate::{BufferDescriptor, Error, ErrorKind, GuestMemory, Isa, Phase, Stage};
 
-/// How to get a draw's descriptors, constants and key.
+/// How to get a draw's descriptors, constants and key. It does not need its shader.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    default_key: Key,
+    pub(super) isa: Isa,
+    pub(super) stage: Stage,
+    pub(super) hash: u64,
+    pub(super) lanes: u32,
+    pub(super) scratch_bytes: u32,
+    pub(super) guards: Vec<Guard>,
+    pub(super) tape: Tape,
+    pub(super) buffers: Vec<BufferPlan>,
+    pub(super) default_key: Key,
+    /// Where the key has a bit for each load, if the shader could overwrite what one reads.
+    pub(super) overwritten_at: Option<usize>,
 }
 
 impl Plan {
-    pub(crate) fn new() -> Self {
-        Self { default_key: Key(vec![Key::VERSION]) }
-    }
-
     /// The key to compile with where there are no descriptors to resolve.
     pub fn default_key(&self) -> &Key {
         &self.default_key
     }
 
-    /// Follows the user data through guest memory.
+    /// Follows the user data through guest memory. After an error, `draw` is empty.
     pub fn resolve(
         &self,
         user_data: &[u32],
-        _memory: &dyn GuestMemory,
+        memory: &dyn GuestMemory,
         draw: &mut Resolved,
     ) -> Result<(), Error> {
-        draw.key.clone_from(&self.default_key);
-        draw.constants = user_data.to_vec();
+        draw.clear();
+        self.fill(user_data, memory, draw).map_err(|error| {
+            draw.clear();
+            error.in_shader(self.stage, self.hash)
+        })
+    }
+
+    fn fill(
+        &self,
+        user_data: &[u32],
+        memory: &dyn GuestMemory,
+        draw: &mut Resolved,
+    ) -> Result<(), Error> {
+        let count = self.tape.user_data_count;
+        let user_data = user_data.get(..count).ok_or_else(|| {
+            let reason = format!("it has {count} user SGPRs, but {} are given", user_data.len());
+            Error::new(ErrorKind::Invalid, Phase::Resolve, reason)
+        })?;
+        draw.constants.extend_from_slice(&self.tape.initial);
+        draw.constants[..count].copy_from_slice(user_data);
+        draw.key.0.extend_from_slice(&self.default_key.0);
+
+        // A failed guard comes first, since the rest may be another program's plan.
+        self.guards.iter().try_for_each(|guard| check(guard, memory))?;
+        self.tape.run(self.isa, memory, &mut draw.constants, &mut draw.reads).map_err(refused)?;
+        for buffer in &self.buffers {
+            let words = buffer.words.map(|slot| draw.constants[slot.index()]);
+            let descriptor = BufferDescriptor::new(self.isa, words);
+            if buffer.usage.vector {
+                let shape = buffer.shape(self.isa, descriptor);
+                draw.key.0[buffer.shape_at..][..2].copy_from_slice(&shape);
+            }
+            let is_scratch = self.is_scratch(descriptor);
+            draw.buffers.push(buffer.resolve(descriptor, is_scratch, &mut draw.constants));
+        }
+        if let Some(at) = self.overwritten_at {
+            self.find_overwritten(at, draw);
+        }
+        let guarded = |guard: &Guard| guard.address..guard.address + 4 * guard.words.len() as u64;
+        draw.reads.extend(self.guards.iter().map(guarded));
         Ok(())
     }
+
+    /// Whether a descriptor stands for each lane's own memory, wherever it points.
+    pub(super) fn is_scratch(&self, descriptor: BufferDescriptor) -> bool {
+        self.scratch_bytes > 0 && descriptor.is_swizzled() && descriptor.adds_thread_id()
+    }
+
+    /// Marks the loads that the shader must make itself, because it may write what they read.
+    fn find_overwritten(&self, at: usize, draw: &mut Resolved) {
+        for written in draw.buffers.iter().filter(|buffer| buffer.is_written()) {
+            let written = written.bytes();
+            for (number, ((_, load), read)) in self.tape.loads().zip(&draw.reads).enumerate() {
+                if load.follows_write && read.start.max(written.start) < read.end.min(written.end) {
+                    draw.key.0[at + number / 32] |= 1 << (number % 32);
+                }
+            }
+        }
+    }
+
+    /// Which slots may differ from what the shader would compute. Empty if none does.
+    pub(super) fn stale_slots(&self, key: &Key) -> Vec<bool> {
+        let bits = self.overwritten_at.map_or(&[][..], |at| &key.0[at..]);
+        if bits.iter().all(|&word| word == 0) {
+            return Vec::new();
+        }
+        let mut stale = vec![false; self.tape.initial.len()];
+        for (number, (step, _)) in self.tape.loads().enumerate() {
+            stale[step.results()].fill(bits[number / 32] >> (number % 32) & 1 != 0);
+        }
+        for step in &self.tape.steps {
+            if step.operands().any(|slot| stale[slot.index()]) {
+                stale[step.results()].fill(true);
+            }
+        }
+        stale
+    }
+}
+
+fn check(guard: &Guard, memory: &dyn GuestMemory) -> Result<(), Error> {
+    let mut found = [0; 64];
+    let addresses = (guard.address..).step_by(size_of_val(&found));
+    for (expected, address) in guard.words.chunks(found.len()).zip(addresses) {
+        let found = &mut found[..expected.len()];
+        if !memory.read(address, found) || found != expected {
+            let reason = format!("the code or table at {:#x} has changed", guard.address);
+            return Err(Error::new(ErrorKind::GuardFailed, Phase::Resolve, reason));
+        }
+    }
+    Ok(())
+}
+
+fn refused(Refused { range, at }: Refused) -> Error {
+    let reason = format!("guest memory at {:#x}..{:#x} is unreadable", range.start, range.end);
+    Error::new(ErrorKind::Unreadable, Phase::Resolve, reason).at(at)
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::Key;
-use crate::BufferDescriptor;
+use super::{Buffer, Key};
 
 /// A draw's descriptors, constants and key. Reuse it, and `resolve` allocates nothing.
 #[derive(Clone, Debug, Default)]
@@ -14,19 +13,13 @@ pub struct Resolved {
     pub(super) reads: Vec<Range<u64>>,
 }
 
-/// A buffer whose descriptor is known at draw time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Buffer {
-    pub(super) descriptor: BufferDescriptor,
-}
-
 impl Resolved {
     /// An empty result, for [`Plan::resolve`](crate::Plan::resolve) to fill.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The variant of the shader that this draw needs.
+    /// The variant of the shader that this draw needs. After a failure, `compile` refuses it.
     pub fn key(&self) -> &Key {
         &self.key
     }
@@ -41,8 +34,23 @@ impl Resolved {
         &self.buffers
     }
 
-    /// The guest memory that this result depends on.
+    /// The guest memory that this result depends on. Ranges may overlap, or be empty.
     pub fn reads(&self) -> &[Range<u64>] {
         &self.reads
+    }
+
+    /// Makes a buffer end after `bytes` at the latest, for a host that cannot bind all of it.
+    /// What lies past them is out of range. This changes the constants, but not the key.
+    pub fn truncate_buffer(&mut self, index: u32, bytes: u64) {
+        if let Some(buffer) = self.buffers.get_mut(index as usize) {
+            buffer.truncate(bytes, &mut self.constants);
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.key.0.clear();
+        self.constants.clear();
+        self.buffers.clear();
+        self.reads.clear();
     }
 }

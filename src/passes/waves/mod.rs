@@ -9,7 +9,7 @@ mod share;
 
 use std::cmp::Ordering;
 
-use crate::ir::{Builder, Function, Inst, Op, Setup, U32, Value};
+use crate::ir::{Builder, Flow, Function, Inst, Op, Setup, U32, Value};
 use crate::{Error, ErrorKind, Phase, Strategy, Target};
 
 /// How the threads of a guest workgroup map to the invocations of a host one.
@@ -58,6 +58,10 @@ impl Placement {
     /// Whether each lane runs on its own, rather than in a whole wave.
     pub fn is_alone(&self) -> bool {
         self.strategy == Strategy::Lane
+    }
+
+    pub fn flow(&self) -> Flow {
+        if self.is_alone() { Flow::Divergent } else { Flow::Lockstep }
     }
 
     /// The subgroup size that the result needs.

@@ -2,14 +2,17 @@
 
 mod alu;
 mod atomic;
+mod buffer;
 mod control;
 mod cross_lane;
 mod data_share;
 mod driver;
 mod entry;
+mod flat;
 mod masks;
 mod registers;
 mod relative;
+mod scalar_memory;
 mod variables;
 mod walk;
 
@@ -94,9 +97,9 @@ impl<'b> Lifter<'b> {
 
             Kind::Ds(ds) => self.data_share(ds),
 
-            Kind::Smem(_) => Err(unsupported("smem")),
-            Kind::Buffer(_) => Err(unsupported("buffer")),
-            Kind::Flat(_) => Err(unsupported("flat")),
+            Kind::Smem(smem) => self.scalar_memory(smem),
+            Kind::Buffer(buffer) => self.buffer(buffer),
+            Kind::Flat(flat) => self.flat(flat),
 
             Kind::Image(_) => Err(unsupported("image")),
 

@@ -21,6 +21,8 @@ mod trig_preop;
 mod vector;
 mod wide;
 
+pub use operands::{PRIVATE_APERTURE, SHARED_APERTURE};
+
 use crate::{Error, ErrorKind, Phase};
 
 /// The error for an operation on masks, lanes or register numbers, which is lifted elsewhere.

@@ -1,0 +1,174 @@
+//! Buffers whose descriptors are known at draw time.
+
+use std::ops::Range;
+
+use super::tape::Slot;
+use crate::descriptor::field::{Field, buffer as field};
+use crate::{BufferDescriptor, Format, Isa, RangeCheck, Target};
+
+/// The most that is bound of one buffer, so that offsets into it cannot overflow.
+const MAX_BYTES: u64 = (1 << 31) - (1 << 16);
+/// The widest access. A load whose first word is in range is made whole, and trimmed afterwards.
+const PADDING: u64 = 16;
+
+/// In the first word of a shape: the elements may straddle words.
+pub const UNALIGNED: u32 = 1;
+
+/// What a shader does with a buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub written: bool,
+    pub scalar: bool,
+    pub vector: bool,
+    pub indexed: bool,
+    /// An instruction takes its format from the descriptor.
+    pub own_format: bool,
+    /// An instruction has a format of its own for which [`may_straddle`] holds.
+    pub small_components: bool,
+}
+
+/// Whether an element can lie across two words, since only its components need be aligned.
+pub fn may_straddle(format: Format) -> bool {
+    let mut components = format.components();
+    components.len() > 1 && components.all(|component| matches!(component.width, 8 | 16))
+}
+
+/// The words that `resolve` derives for a buffer.
+#[derive(Clone, Copy)]
+pub enum Derived {
+    /// The low word of its address.
+    Start,
+    /// In bytes, for vector instructions.
+    Size,
+    Records,
+    ScalarSize,
+}
+
+/// What a plan knows of a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct BufferPlan {
+    pub words: [Slot; 4],
+    pub usage: Usage,
+    /// The first of the four [`Derived`] words.
+    pub derived: Slot,
+    /// Where the key has its shape, if vector instructions use it.
+    pub shape_at: usize,
+    /// The first guest instruction that uses it.
+    pub at: u32,
+}
+
+impl BufferPlan {
+    pub fn slot(&self, word: Derived) -> Slot {
+        self.derived.plus(word as usize)
+    }
+
+    /// The second and fourth words of a descriptor, less all that does not change the code.
+    #[inline]
+    pub fn shape(&self, isa: Isa, descriptor: BufferDescriptor) -> [u32; 2] {
+        // An unbound buffer is an empty one of any shape.
+        let descriptor = if descriptor.is_null() { self.stand_in(isa) } else { descriptor };
+        let usage = self.usage;
+        let mut keep = [0; 4];
+        let mut keep_if = |needed: bool, fields: &[Field]| {
+            for bits in fields.iter().map(|field| field.bits(isa)).filter(|_| needed) {
+                keep[bits.word] |= bits.mask() << bits.shift;
+            }
+        };
+        let has_index = usage.indexed || descriptor.adds_thread_id() || descriptor.is_swizzled();
+        let checks_stride = isa == Isa::Rdna2 && descriptor.range_check() != RangeCheck::Bytes;
+        keep_if(true, &[field::SWIZZLE_ENABLE, field::ADD_TID, field::OOB_SELECT]);
+        keep_if(has_index || checks_stride, &[field::STRIDE]);
+        keep_if(descriptor.is_swizzled(), &[field::INDEX_STRIDE, field::ELEMENT_SIZE]);
+        keep_if(usage.own_format, &[field::FORMAT, field::NUMBER_FORMAT, field::DST_SEL]);
+
+        let words = descriptor.words();
+        let unaligned = !words[0].is_multiple_of(4)
+            && (usage.small_components
+                || usage.own_format && descriptor.format().is_some_and(may_straddle));
+        [words[1] & keep[1] | if unaligned { UNALIGNED } else { 0 }, words[3] & keep[3]]
+    }
+
+    /// A descriptor of four floats that lets any access through.
+    pub fn stand_in(&self, isa: Isa) -> BufferDescriptor {
+        let stride = if self.usage.indexed { 256 << 16 } else { 0 };
+        let format = if isa == Isa::Rdna2 { 3 << 28 | 77 << 12 } else { 14 << 15 | 7 << 12 };
+        BufferDescriptor::new(isa, [0, stride, 0, format | 0xfac])
+    }
+
+    #[inline]
+    pub fn resolve(
+        &self,
+        descriptor: BufferDescriptor,
+        is_scratch: bool,
+        words: &mut [u32],
+    ) -> Buffer {
+        let Usage { written, scalar, vector, .. } = self.usage;
+        let has_records = vector && !is_scratch && !descriptor.is_null();
+        let (size, records) =
+            if has_records { (descriptor.size(), descriptor.records()) } else { (0, 0) };
+        let scalar_size = if scalar { descriptor.scalar_size() } else { 0 };
+        let [size_word, scalar_word] = [size, scalar_size].map(|size| size.min(MAX_BYTES) as u32);
+        let derived = [descriptor.address() as u32, size_word, records, scalar_word];
+        words[self.derived.index()..][..4].copy_from_slice(&derived);
+
+        let size = size.max(scalar_size);
+        let mut buffer = Buffer { descriptor, size, written, derived: self.derived };
+        buffer.truncate(MAX_BYTES, words);
+        buffer
+    }
+}
+
+/// A buffer whose descriptor is known at draw time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Buffer {
+    descriptor: BufferDescriptor,
+    size: u64,
+    written: bool,
+    derived: Slot,
+}
+
+impl Buffer {
+    /// The descriptor. If the shader might not use it, it may be rubbish.
+    pub fn descriptor(&self) -> BufferDescriptor {
+        self.descriptor
+    }
+
+    /// Whether the shader may write to it.
+    pub fn is_written(&self) -> bool {
+        self.written
+    }
+
+    /// The guest bytes that the shader can reach. It is empty for an unbound buffer.
+    pub fn bytes(&self) -> Range<u64> {
+        self.descriptor.address()..self.descriptor.address() + self.size
+    }
+
+    /// The guest bytes to bind, for a module that was compiled for `target`.
+    ///
+    /// It starts at an aligned address and ends in a few bytes of padding. The binding must be
+    /// this long, but where the guest has no memory outside [`bytes`](Self::bytes), any will do.
+    pub fn range(&self, target: &Target) -> Range<u64> {
+        let Range { start, end } = self.bytes();
+        start & !u64::from(alignment(target) - 1)..end.next_multiple_of(4) + PADDING
+    }
+
+    #[inline]
+    pub(super) fn truncate(&mut self, bytes: u64, words: &mut [u32]) {
+        if bytes >= self.size {
+            return;
+        }
+        self.size = bytes;
+        let mut limit = |word: Derived, most: u64| {
+            let word = &mut words[self.derived.plus(word as usize).index()];
+            *word = most.min((*word).into()) as u32;
+        };
+        limit(Derived::Size, bytes);
+        limit(Derived::ScalarSize, bytes);
+        limit(Derived::Records, self.descriptor.records_within(bytes));
+    }
+}
+
+/// What the start of a binding is a multiple of. It is enough for 64-bit atomics.
+pub fn alignment(target: &Target) -> u32 {
+    target.storage_buffer_alignment.clamp(8, 256).next_power_of_two()
+}

@@ -1,0 +1,90 @@
+//! Hands out bindings, and places in the constant block, in the order in which they are needed.
+
+use crate::ir::{Access, Builder, Memory, Type, U32};
+use crate::resources::tape::Slot;
+use crate::{Binding, BindingKind, ConstantBlock, Error, ErrorKind, Layout, Options, Phase};
+
+const NOWHERE: u32 = u32::MAX;
+/// A [`Memory`] can name no more.
+const MAX_BINDINGS: usize = u16::MAX as usize;
+
+pub struct Binder {
+    layout: Layout,
+    max_storage_buffers: usize,
+    bindings: Vec<Binding>,
+    /// The slot of each word of the block.
+    sources: Vec<u32>,
+    /// The word of the block that holds each slot.
+    places: Vec<u32>,
+    push_words: u32,
+}
+
+impl Binder {
+    pub fn new(options: &Options, slots: usize) -> Result<Self, Error> {
+        let layout = &options.layout;
+        let (range, limit) = (&layout.push_constants, options.target.push_constant_bytes);
+        let reason = if !(range.start | range.end).is_multiple_of(4) || range.end > limit {
+            format!(
+                "the push constants {range:?} are not whole words of the target's {limit} bytes"
+            )
+        } else if layout.first_binding.checked_add(MAX_BINDINGS as u32).is_none() {
+            format!("binding {} leaves no room for others", layout.first_binding)
+        } else {
+            let (places, push_words) = (vec![NOWHERE; slots], range.len() as u32 / 4);
+            return Ok(Self {
+                layout: layout.clone(),
+                max_storage_buffers: MAX_BINDINGS.min(options.target.max_storage_buffers as usize),
+                bindings: Vec::new(),
+                sources: Vec::new(),
+                places,
+                push_words,
+            });
+        };
+        Err(Error::new(ErrorKind::Invalid, Phase::Compile, reason))
+    }
+
+    pub fn len(&self) -> usize {
+        self.bindings.len()
+    }
+
+    /// Adds a binding.
+    pub fn bind(&mut self, kind: BindingKind, written: bool) -> Memory {
+        let at = self.bindings.len().min(MAX_BINDINGS);
+        let number = self.layout.first_binding + at as u32;
+        self.bindings.push(Binding { set: self.layout.set, number, kind, written });
+        Memory::Buffer(at as u16)
+    }
+
+    /// The binding of a kind that a module has only one of.
+    pub fn bind_once(&mut self, kind: BindingKind, written: bool) -> Memory {
+        match self.bindings.iter().position(|binding| binding.kind == kind) {
+            Some(at) => Memory::Buffer(at as u16),
+            None => self.bind(kind, written),
+        }
+    }
+
+    /// Reads one of the draw's constants.
+    pub fn constant<'b>(&mut self, b: &'b Builder, slot: Slot) -> U32<'b> {
+        let place = &mut self.places[slot.index()];
+        if *place == NOWHERE {
+            *place = self.sources.len() as u32;
+            self.sources.push(slot.0);
+        }
+        let (memory, index) = match place.checked_sub(self.push_words) {
+            Some(index) => (self.bind_once(BindingKind::Constants, false), index),
+            None => (Memory::PushConstants, *place),
+        };
+        b.val(b.load(Access::new(memory), Type::B32, b.lit(true), b.lit(index)))
+    }
+
+    pub fn finish(self) -> Result<(Vec<Binding>, ConstantBlock), Error> {
+        let (count, limit) = (self.bindings.len(), self.max_storage_buffers);
+        if count > limit {
+            let reason = format!("it needs {count} storage buffers, but the target allows {limit}");
+            return Err(Error::new(ErrorKind::Limit, Phase::Compile, reason));
+        }
+        let push_words = self.sources.len().min(self.push_words as usize);
+        let push_offset = self.layout.push_constants.start;
+        Ok((self.bindings, ConstantBlock { sources: self.sources, push_offset, push_words }))
+    }
+}

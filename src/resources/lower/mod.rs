@@ -1,0 +1,389 @@
+//! Turns accesses to guest memory into accesses to bindings, constants and device addresses.
+
+mod binder;
+mod formatted;
+mod pages;
+mod shape;
+mod site;
+
+use smallvec::SmallVec;
+
+use super::buffer::{Derived, alignment};
+use super::planner::Candidate;
+use super::tape::Slot;
+use super::{BindingKind, Key, Plan, Trace};
+use crate::ir::{
+    self, Access, Bool, Builder, Flow, GuestAccess, Inst, Memory, Op, Payload, ScalarAccess, Space,
+    Type, U32, Value,
+};
+use crate::note::Notes;
+use crate::{BufferDescriptor, Error, ErrorKind, NoteKind, Options, Phase, Shader, Target};
+pub use binder::Binder;
+use shape::Shape;
+use site::{Backing, Site};
+
+/// How many storage buffers are left for the constants, the page table and the like.
+const SPARE_BINDINGS: usize = 5;
+
+/// What the entry of the function knows of a buffer of the plan.
+#[derive(Clone, Copy)]
+struct View<'b> {
+    /// The distance from the start of the binding to that of the buffer.
+    residual: U32<'b>,
+    size: U32<'b>,
+    records: U32<'b>,
+    scalar_size: U32<'b>,
+    shape: Shape<'b>,
+    is_scratch: bool,
+    memory: Option<Memory>,
+}
+
+/// One access, with its operands lowered.
+#[derive(Clone, Copy)]
+struct Request<'b> {
+    op: Op,
+    ty: Type,
+    access: GuestAccess,
+    active: Bool<'b>,
+    base: Value,
+    place: Value,
+    data: Value,
+}
+
+/// The lowering of a shader's resources, for one key and one host.
+pub struct Resources<'b> {
+    b: &'b Builder,
+    plan: &'b Plan,
+    trace: &'b Trace,
+    target: &'b Target,
+    flow: Flow,
+    pub binder: Binder,
+    /// See [`Plan::stale_slots`].
+    stale: Vec<bool>,
+    views: Vec<Option<View<'b>>>,
+    /// Set by an access that is checked more strictly than the hardware would.
+    cut_short: bool,
+    /// Set by an access that cannot be made.
+    refusal: Option<Error>,
+}
+
+impl<'b> Resources<'b> {
+    /// Call it at the start of the function.
+    pub fn new(
+        b: &'b Builder,
+        shader: &'b Shader,
+        key: &Key,
+        options: &'b Options,
+        flow: Flow,
+    ) -> Result<Self, Error> {
+        let plan = &shader.plan;
+        if key.0.len() != plan.default_key.0.len() || key.0[0] != Key::VERSION {
+            let reason = "the key is not one that this shader's plan has resolved";
+            return Err(Error::new(ErrorKind::Invalid, Phase::Compile, reason));
+        }
+        let mut resources = Self {
+            b,
+            plan,
+            trace: &shader.trace,
+            target: &options.target,
+            flow,
+            binder: Binder::new(options, plan.tape.initial.len())?,
+            stale: plan.stale_slots(key),
+            views: Vec::new(),
+            cut_short: false,
+            refusal: None,
+        };
+        resources.views = (0..plan.buffers.len()).map(|index| resources.view(index, key)).collect();
+        Ok(resources)
+    }
+
+    /// Gives the bindings so far, to which later passes may add.
+    pub fn finish(self) -> Binder {
+        self.binder
+    }
+
+    fn view(&mut self, index: usize, key: &Key) -> Option<View<'b>> {
+        let (b, isa, buffer) = (self.b, self.plan.isa, &self.plan.buffers[index]);
+        if !self.trace.accessed[index] && self.stale.is_empty() {
+            return None;
+        }
+        let usage = buffer.usage;
+        let words =
+            if usage.vector { [0, 1].map(|at| key.0[buffer.shape_at + at]) } else { [0; 2] };
+        let is_scratch =
+            self.plan.is_scratch(BufferDescriptor::new(isa, [0, words[0], 0, words[1]]));
+        let shape = Shape::from_key(b, isa, words);
+        let mut derived = |word, needed: bool| match needed && !is_scratch {
+            true => self.binder.constant(self.b, buffer.slot(word)),
+            false => b.lit(0),
+        };
+        Some(View {
+            residual: derived(Derived::Start, true) & (alignment(self.target) - 1),
+            size: derived(Derived::Size, usage.vector),
+            records: derived(
+                Derived::Records,
+                usage.vector && shape.checks_index.value != Value::FALSE,
+            ),
+            scalar_size: derived(Derived::ScalarSize, usage.scalar),
+            shape,
+            is_scratch,
+            memory: None,
+        })
+    }
+
+    /// The replacement of an instruction, if it is one of those that concern resources.
+    #[inline]
+    pub fn lower(
+        &mut self,
+        value: Value,
+        inst: &Inst,
+        notes: &mut Notes,
+    ) -> Result<Option<Value>, Error> {
+        let b = self.b;
+        let lowered = match inst.op {
+            Op::UserData => self.flattened(value, Slot(inst.imm as u32), inst.ty),
+            Op::ScalarLoad | Op::ScalarBufferLoad if self.needed(value) == 0 => {
+                b.vector(&[Value::ZERO; 4][..inst.ty.word_count()])
+            }
+            Op::ScalarLoad => self.scalar_load(value, inst),
+            Op::ScalarBufferLoad => self.scalar_buffer_load(value, inst),
+            Op::GuestLoad | Op::GuestStore | Op::GuestAtomic => {
+                let [active, base, place, data] = inst.args;
+                let (access, active) =
+                    (GuestAccess::from_immediate(inst.imm), b.val(b.resolve(active)));
+                self.access(
+                    value,
+                    &Request { op: inst.op, ty: inst.ty, access, active, base, place, data },
+                )
+            }
+            Op::Load | Op::Store | Op::Atomic => return Ok(self.lower_gds(inst)),
+            _ => return Ok(None),
+        };
+        if std::mem::take(&mut self.cut_short) {
+            notes.add(NoteKind::BufferEndsAtRecords, Some(b.func().offset(lowered)));
+        }
+        self.refusal
+            .take()
+            .map_or(Ok(Some(lowered)), |error| Err(error.at(b.func().offset(lowered))))
+    }
+
+    fn needed(&self, value: Value) -> u8 {
+        if self.stale.is_empty() { self.trace.needed(value) } else { u8::MAX }
+    }
+
+    fn is_stale(&self, slots: &[Slot]) -> bool {
+        !self.stale.is_empty() && slots.iter().any(|slot| self.stale[slot.index()])
+    }
+
+    /// A word of the tape.
+    pub(super) fn word(&mut self, slot: Slot) -> U32<'b> {
+        match self.plan.tape.constant(slot) {
+            Some(bits) => self.b.lit(bits),
+            None => self.binder.constant(self.b, slot),
+        }
+    }
+
+    /// The words of `value` that are needed, from the constants at `first`.
+    fn flattened(&mut self, value: Value, first: Slot, ty: Type) -> Value {
+        let needed = self.needed(value);
+        let mut words = [Value::ZERO; 4];
+        for at in (0..ty.word_count()).filter(|at| needed >> at & 1 != 0) {
+            words[at] = self.binder.constant(self.b, first.plus(at)).value;
+        }
+        self.b.vector(&words[..ty.word_count()])
+    }
+
+    /// For each of some candidates, whether it is the first one that `words` equal.
+    pub(super) fn choose(
+        &mut self,
+        words: &[Value],
+        candidates: &[impl AsRef<[Slot]>],
+    ) -> SmallVec<[Bool<'b>; 8]> {
+        let b = self.b;
+        let mut left = b.lit(true);
+        let mut chosen = SmallVec::new();
+        for (at, candidate) in candidates.iter().enumerate() {
+            let mut matches = left;
+            for (place, (&word, &slot)) in words.iter().zip(candidate.as_ref()).enumerate() {
+                if candidates[at + 1..].iter().any(|later| later.as_ref()[place] != slot) {
+                    matches = matches & self.word(slot).eq(b.val(word));
+                }
+            }
+            chosen.push(matches);
+            left = left & !matches;
+        }
+        chosen
+    }
+
+    /// What `each` gives for the candidate that `words` equal.
+    fn select_candidate(
+        &mut self,
+        words: &[Value],
+        candidates: &[Candidate],
+        mut each: impl FnMut(&mut Self, &Candidate, Bool<'b>) -> Value,
+    ) -> Value {
+        let chosen = self.choose(words, candidates);
+        let mut result = None;
+        for (candidate, &chosen) in candidates.iter().zip(&chosen) {
+            let value = each(self, candidate, chosen);
+            result = Some(result.map_or(value, |others| select_words(chosen, value, others)));
+        }
+        result.unwrap_or(Value::ZERO)
+    }
+
+    fn scalar_load(&mut self, value: Value, inst: &Inst) -> Value {
+        let b = self.b;
+        let candidates = self.trace.candidates(value);
+        if !candidates.is_empty()
+            && !candidates.iter().any(|load| self.is_stale(&[Slot(load.target)]))
+        {
+            return self.select_candidate(inst.operands(), candidates, |this, load, _| {
+                this.flattened(value, Slot(load.target), inst.ty)
+            });
+        }
+        let ScalarAccess { offset: displacement, coherent } =
+            ScalarAccess::from_immediate(inst.imm);
+        let [low, high, offset] = [0, 1, 2].map(|at| b.val::<u32>(inst.args[at]));
+        let base = ir::displace_address([low & !3, high], displacement);
+        let address = ir::offset_address(base, offset & !3);
+        let site = Site::global(self.plan.isa, address, coherent);
+        self.load_words(&site, b.lit(true), inst.ty)
+    }
+
+    fn scalar_buffer_load(&mut self, value: Value, inst: &Inst) -> Value {
+        let b = self.b;
+        let ScalarAccess { offset, coherent } = ScalarAccess::from_immediate(inst.imm);
+        let access = GuestAccess { space: Space::ScalarBuffer, payload: Payload::Words, coherent };
+        let place = ((b.val::<u32>(inst.args[1]) & !3) + offset as u32).value;
+        let (active, base, data) = (b.lit(true), inst.args[0], Value::ZERO);
+        self.access(
+            value,
+            &Request { op: Op::GuestLoad, ty: inst.ty, access, active, base, place, data },
+        )
+    }
+
+    fn access(&mut self, value: Value, request: &Request<'b>) -> Value {
+        let b = self.b;
+        let candidates = self.trace.candidates(value);
+        let unwanted = request.op == Op::GuestLoad && self.needed(value) == 0;
+        if unwanted || request.active.value == Value::FALSE {
+            return b.vector(&[Value::ZERO; 4][..request.ty.word_count().max(1)]);
+        }
+        if candidates.is_empty() || candidates.iter().any(|buffer| self.is_stale(&buffer.words)) {
+            let site = self.untraced_site(request);
+            return self.transfer(&site, request);
+        }
+        let words = [0, 1, 2, 3].map(|at| b.extract(request.base, at));
+        self.select_candidate(&words, candidates, |this, candidate, chosen| {
+            let site = this.traced_site(candidate, request);
+            this.transfer(&site, &Request { active: request.active & chosen, ..*request })
+        })
+    }
+
+    /// The site of an access that has no descriptor, or one that only the shader knows.
+    fn untraced_site(&self, request: &Request<'b>) -> Site<'b> {
+        let (b, isa) = (self.b, self.plan.isa);
+        let GuestAccess { space, coherent, .. } = request.access;
+        if space == Space::Scratch {
+            return Site::scratch(isa, b.val(request.place), self.plan.scratch_bytes);
+        }
+        let words = [0, 1, 2, 3].map(|at| b.val::<u32>(b.extract(request.base, at)));
+        match space {
+            Space::Global if request.base == Value::ZERO => {
+                Site::global(isa, address_of(request), coherent)
+            }
+            _ => Site::paged(words, Shape::decode(isa, words[1], words[3]), request),
+        }
+    }
+
+    fn traced_site(&mut self, candidate: &Candidate, request: &Request<'b>) -> Site<'b> {
+        let (b, index) = (self.b, candidate.target as usize);
+        let View { residual, size, records, scalar_size, shape, is_scratch, memory } =
+            self.views[index].expect("the planner marks each buffer that is accessed");
+        let space = request.access.space;
+        if is_scratch && matches!(space, Space::Buffer | Space::IndexedBuffer) {
+            // The scalar offset counts the bytes of the whole wave.
+            let [offset, wave_offset] = [0, 1].map(|at| b.val::<u32>(b.extract(request.place, at)));
+            let offset = offset + (wave_offset >> self.plan.lanes.ilog2());
+            let site = Site::scratch(self.plan.isa, offset, self.plan.scratch_bytes);
+            return site.with_format_of(&shape);
+        }
+
+        let size = if space == Space::ScalarBuffer { scalar_size } else { size };
+        let has_room =
+            self.binder.len() + SPARE_BINDINGS < self.target.max_storage_buffers as usize;
+        let has_pages = self.target.device_addresses && self.target.int64;
+        let mut site = Site::buffer(shape, size, records, request);
+        let escapes = site.may_escape();
+        if space == Space::Global || has_pages && (escapes || memory.is_none() && !has_room) {
+            return Site::paged(candidate.words.map(|slot| self.word(slot)), shape, request);
+        }
+        if escapes {
+            site.shape.checks_bytes = b.lit(true);
+            self.cut_short = true;
+        }
+        let memory = memory.unwrap_or_else(|| {
+            let kind = BindingKind::Buffer { index: candidate.target };
+            self.binder.bind(kind, self.plan.buffers[index].usage.written)
+        });
+        self.views[index] = self.views[index].map(|view| View { memory: Some(memory), ..view });
+        let residual = if space == Space::ScalarBuffer { residual & !3 } else { residual };
+        Site { backing: Backing::Bound { memory, residual }, ..site }
+    }
+
+    /// Makes an access. Gives what a load or an atomic read.
+    fn transfer(&mut self, site: &Site<'b>, request: &Request<'b>) -> Value {
+        let Request { op, ty, active, data, .. } = *request;
+        match (op, request.access.payload) {
+            (_, Payload::Formatted { format, d16 }) => {
+                self.transfer_formatted(site, request, format, d16)
+            }
+            (Op::GuestLoad, Payload::Words) => self.load_words(site, active, ty),
+            (Op::GuestLoad, part) => self.load_part(site, active, part),
+            (_, Payload::Atomic(update)) => {
+                let cell = self.cell(&site.aligned(ty), active, 4 * ty.word_count() as u32, true);
+                cell.update(self.flow, update, ty, data)
+            }
+            (_, payload) => {
+                self.store(site, active, payload, data);
+                Value::ZERO
+            }
+        }
+    }
+
+    /// Moves an access to the global data share to its buffer.
+    fn lower_gds(&mut self, inst: &Inst) -> Option<Value> {
+        let access = Access::from_immediate(inst.imm);
+        (access.memory == Memory::Gds).then(|| {
+            let access = Access { memory: self.gds(), coherent: true, ..access };
+            self.b.emit(inst.op, inst.ty, inst.operands(), access.to_immediate())
+        })
+    }
+
+    pub fn gds(&mut self) -> Memory {
+        self.binder.bind_once(BindingKind::Gds, true)
+    }
+}
+
+impl AsRef<[Slot]> for Candidate {
+    fn as_ref(&self) -> &[Slot] {
+        &self.words
+    }
+}
+
+/// The place of an access in [`Space::Global`].
+fn address_of<'b>(request: &Request<'b>) -> [U32<'b>; 2] {
+    let b = request.active.builder;
+    [0, 1].map(|at| b.val(b.extract(request.place, at)))
+}
+
+/// A `select` of vectors.
+fn select_words(condition: Bool, then: Value, otherwise: Value) -> Value {
+    let b = condition.builder;
+    let count = b.inst(then).ty.word_count();
+    let mut words = [Value::ZERO; 4];
+    for (at, word) in words[..count].iter_mut().enumerate() {
+        *word = b.op(Op::Select, &[condition.value, b.extract(then, at), b.extract(otherwise, at)]);
+    }
+    b.vector(&words[..count])
+}
