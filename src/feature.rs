@@ -25,6 +25,32 @@ macro_rules! features {
 }
 
 features! {
+    GeometryShader       "geometryShader";
+    TessellationShader   "tessellationShader";
+    MeshShader           "meshShader";
+    DualSourceBlend      "dualSrcBlend";
+    SampleRateShading    "sampleRateShading";
+    ClipDistance         "shaderClipDistance";
+    CullDistance         "shaderCullDistance";
+    MultiViewport        "multiViewport";
+    OutputLayer          "shaderOutputLayer";
+    OutputViewportIndex  "shaderOutputViewportIndex";
+    LatePointSize        "shaderTessellationAndGeometryPointSize";
+    DrawParameters       "shaderDrawParameters";
+    VertexStores         "vertexPipelineStoresAndAtomics";
+    PixelStores          "fragmentStoresAndAtomics";
+    Demote               "shaderDemoteToHelperInvocation";
+    Barycentrics         "fragmentShaderBarycentric";
+    PixelInterlock       "fragmentShaderPixelInterlock";
+    SampleInterlock      "fragmentShaderSampleInterlock";
+    StencilExport        "VK_EXT_shader_stencil_export";
+    FullyCovered         "fullyCoveredFragmentShaderInputVariable";
+    TransformFeedback    "transformFeedback";
+    GeometryStreams      "geometryStreams";
+    SubgroupQuad         "VK_SUBGROUP_FEATURE_QUAD_BIT";
+    PixelSubgroups       "subgroupSupportedStages (fragment)";
+    MeshSubgroups        "subgroupSupportedStages (mesh)";
+    VertexSubgroups      "subgroupSupportedStages (vertex, tessellation, geometry)";
     Int64                "shaderInt64";
     Float64              "shaderFloat64";
     Float16              "shaderFloat16";
@@ -58,6 +84,21 @@ impl Features {
     /// The features in the set.
     pub fn iter(self) -> impl Iterator<Item = Feature> {
         Feature::ALL.iter().copied().filter(move |&feature| self.contains(feature))
+    }
+
+    /// The set of these features.
+    pub const fn of(mut features: &[Feature]) -> Self {
+        let mut set = Self(0);
+        while let [first, rest @ ..] = features {
+            (set, features) = (set.with(*first, true), rest);
+        }
+        set
+    }
+
+    /// The same set with `feature` in it or not.
+    #[must_use]
+    pub const fn with(self, feature: Feature, present: bool) -> Self {
+        Self(self.0 & !(1 << feature as u8) | (present as u64) << feature as u8)
     }
 
     pub(crate) fn insert(&mut self, feature: Feature) {

@@ -37,6 +37,11 @@ pub use descriptor::{
 pub use error::{Error, ErrorKind, Phase};
 pub use feature::{Feature, Features};
 pub use front::amd::{Extent, measure};
+pub use ir::{
+    BuiltIn, Capture, DepthPromise, Domain, GeometryModes, Interlock, Interpolation, MeshModes,
+    Modes, Number, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation,
+    Varying, Winding,
+};
 pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
@@ -45,4 +50,4 @@ pub use resources::{
     Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, PageTable, Plan, Resolved,
 };
 pub use shader::{Shader, lift};
-pub use target::{FloatControls, Target};
+pub use target::{FloatControls, Graphics, Target};

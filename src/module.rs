@@ -1,7 +1,8 @@
 //! What `compile` gives.
 
+use crate::ir::{Function, Varyings};
 use crate::note::Notes;
-use crate::{Binding, ConstantBlock, Features, Note, Stage, Strategy};
+use crate::{Binding, ConstantBlock, Features, Modes, Note, Stage, Strategy, Varying};
 
 /// A guest instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +19,8 @@ pub struct Location {
 pub struct Module {
     pub(crate) spirv: Vec<u32>,
     pub(crate) features: Features,
+    pub(crate) modes: Modes,
+    pub(crate) varyings: Varyings,
     pub(crate) interface: Interface,
 }
 
@@ -35,6 +38,12 @@ pub(crate) struct Interface {
 }
 
 impl Module {
+    /// A module without code, which says what a host must give to a lowered function.
+    pub(crate) fn describing(func: &Function, interface: Interface) -> Self {
+        let (modes, varyings) = (func.setup.modes, func.live_varyings());
+        Self { spirv: Vec::new(), features: Features::default(), modes, varyings, interface }
+    }
+
     /// The SPIR-V words.
     pub fn spirv(&self) -> &[u32] {
         &self.spirv
@@ -47,7 +56,22 @@ impl Module {
 
     /// The stage that it runs in.
     pub fn stage(&self) -> Stage {
-        self.interface.stage
+        self.modes.stage()
+    }
+
+    /// The modes of that stage.
+    pub fn modes(&self) -> &Modes {
+        &self.modes
+    }
+
+    /// What a graphics stage takes from the stage before it, or from vertex buffers.
+    pub fn inputs(&self) -> &[Varying] {
+        &self.varyings.inputs
+    }
+
+    /// What a graphics stage gives to the stage after it, or to the targets.
+    pub fn outputs(&self) -> &[Varying] {
+        &self.varyings.outputs
     }
 
     /// The size of a host workgroup. The number of groups is always the guest's.

@@ -30,12 +30,36 @@ impl fmt::Display for Isa {
 pub enum Stage {
     /// A compute shader.
     Compute,
+    /// A vertex shader.
+    Vertex,
+    /// A pixel shader, which Vulkan calls a fragment shader.
+    Pixel,
+    /// A guest's vertex program before tessellation. Its module is a vertex shader.
+    Local,
+    /// A hull shader, which Vulkan calls a tessellation control shader.
+    Hull,
+    /// A domain shader, which Vulkan calls a tessellation evaluation shader.
+    Domain,
+    /// A guest's vertex program before a geometry shader. Its module is a vertex shader.
+    Export,
+    /// A geometry shader.
+    Geometry,
+    /// A mesh shader, or a guest's NGG program.
+    Mesh,
 }
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Compute => "compute",
+            Self::Vertex => "vertex",
+            Self::Pixel => "pixel",
+            Self::Local => "local",
+            Self::Hull => "hull",
+            Self::Domain => "domain",
+            Self::Export => "export",
+            Self::Geometry => "geometry",
+            Self::Mesh => "mesh",
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What the host offers.
 
-use crate::Feature;
+use crate::{Feature, Features};
 
 /// The abilities and limits of a host device.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +12,8 @@ pub struct Target {
     pub shared_memory_bytes: u32,
     /// `maxComputeWorkGroupInvocations`.
     pub max_invocations: u32,
+    /// What the graphics stages offer.
+    pub graphics: Graphics,
     /// `shaderInt64`.
     pub int64: bool,
     /// `shaderFloat64`.
@@ -48,6 +50,79 @@ pub struct Target {
     pub float64_controls: FloatControls,
 }
 
+/// The abilities and limits of a device's graphics stages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Graphics {
+    /// The [`Feature`]s that have no field of their own in [`Target`].
+    pub features: Features,
+    /// `maxMeshWorkGroupInvocations`.
+    pub max_mesh_invocations: u32,
+    /// `maxMeshOutputVertices`.
+    pub max_mesh_vertices: u32,
+    /// `maxMeshOutputPrimitives`.
+    pub max_mesh_primitives: u32,
+    /// `maxMeshSharedMemorySize`.
+    pub mesh_shared_memory_bytes: u32,
+    /// `maxGeometryOutputVertices`.
+    pub max_geometry_vertices: u32,
+}
+
+impl Graphics {
+    /// Vulkan's least limits, which a device with mesh or geometry shaders has.
+    pub(crate) const VULKAN_1_3: Self = Self {
+        features: Features::of(&[Feature::Demote]),
+        max_mesh_invocations: 128,
+        max_mesh_vertices: 256,
+        max_mesh_primitives: 256,
+        mesh_shared_memory_bytes: 28 << 10,
+        max_geometry_vertices: 256,
+    };
+
+    /// AMD's own driver has no interlock, and NVIDIA's no stencil export. Shaders that use them
+    /// have no other form, so they are let through, and the module says that it needs them.
+    const DESKTOP: Self = {
+        use Feature::*;
+        let features = Features::of(&[
+            GeometryShader,
+            TessellationShader,
+            MeshShader,
+            DualSourceBlend,
+            SampleRateShading,
+            ClipDistance,
+            CullDistance,
+            MultiViewport,
+            OutputLayer,
+            OutputViewportIndex,
+            LatePointSize,
+            DrawParameters,
+            VertexStores,
+            PixelStores,
+            Demote,
+            Barycentrics,
+            PixelInterlock,
+            SampleInterlock,
+            StencilExport,
+            FullyCovered,
+            TransformFeedback,
+            GeometryStreams,
+            SubgroupQuad,
+            PixelSubgroups,
+            MeshSubgroups,
+            VertexSubgroups,
+        ]);
+        Self { features, max_geometry_vertices: 1024, ..Self::VULKAN_1_3 }
+    };
+
+    const LAVAPIPE: Self = Self {
+        features: (Self::DESKTOP.features.with(Feature::Barycentrics, false))
+            .with(Feature::FullyCovered, false)
+            .with(Feature::VertexSubgroups, false),
+        max_mesh_invocations: 1024,
+        ..Self::DESKTOP
+    };
+}
+
 /// The modes that a device offers for floats of one width, whatever the other widths are set to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -80,6 +155,7 @@ const VULKAN_1_3: Target = Target {
     subgroup_size: 32,
     shared_memory_bytes: 16 << 10,
     max_invocations: 128,
+    graphics: Graphics::VULKAN_1_3,
     int64: false,
     float64: false,
     float16: false,
@@ -103,6 +179,7 @@ const VULKAN_1_3: Target = Target {
 const DESKTOP: Target = Target {
     shared_memory_bytes: 32 << 10,
     max_invocations: 1024,
+    graphics: Graphics::DESKTOP,
     int64: true,
     float64: true,
     float16: true,
@@ -123,6 +200,7 @@ const DESKTOP: Target = Target {
 /// Mesa 26 at its default vector width.
 const LAVAPIPE: Target = Target {
     subgroup_size: 8,
+    graphics: Graphics::LAVAPIPE,
     float16: false,
     max_storage_buffers: 1_015_808,
     storage_buffer_alignment: 16,
@@ -161,6 +239,7 @@ impl Target {
             Feature::SubgroupVote | Feature::SubgroupBallot | Feature::SubgroupShuffle => {
                 self.subgroup_operations
             }
+            _ => self.graphics.features.contains(feature),
         }
     }
 }

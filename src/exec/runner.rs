@@ -52,7 +52,7 @@ impl Runner<'_> {
             Self::Interpreter(interpreter) => {
                 let Lowered { func, interface } = pipeline::lower(&shader, key, options)
                     .map_err(|error| shader.source.locate(error))?;
-                module = Module { spirv: Vec::new(), features: <_>::default(), interface };
+                module = Module::describing(&func, interface);
                 (host, dispatch) = bind(&module, &mut draw)?;
                 let size = module.subgroup_size().unwrap_or(options.target.subgroup_size);
                 interpreter.run(&func, size, &mut dispatch).map_err(|fault| RunError::Fault {

@@ -1,11 +1,11 @@
 //! Appends instructions to a function, folding and sharing them on the way.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Ref, RefCell, RefMut};
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::{Class, Function, Inst, Op, Setup, Slot, Type, Value, evaluate};
+use super::{Class, Function, Inst, Modes, Op, Setup, Slot, Type, Value, Varyings, evaluate};
 
 /// Builds a [`Function`]. It is shared by reference, so that expressions can nest.
 pub struct Builder(RefCell<State>);
@@ -29,6 +29,7 @@ impl Builder {
     pub fn new(setup: Setup, capacity: usize) -> Self {
         let func = Function {
             setup,
+            varyings: Varyings::default(),
             insts: PrimaryMap::with_capacity(capacity),
             offsets: PrimaryMap::with_capacity(capacity),
         };
@@ -74,6 +75,23 @@ impl Builder {
         let setup = &mut self.0.borrow_mut().func.setup;
         setup.private_words += words;
         setup.private_words - words
+    }
+
+    /// The declared inputs and outputs. Drop it before building more.
+    pub fn varyings(&self) -> RefMut<'_, Varyings> {
+        RefMut::map(self.0.borrow_mut(), |state| &mut state.func.varyings)
+    }
+
+    /// Starts a copy of `source` with its inputs and outputs, unless this has declared its own.
+    pub fn inherit_varyings(&self, source: &Function) {
+        let mut varyings = self.varyings();
+        if *varyings == Varyings::default() {
+            varyings.clone_from(&source.varyings);
+        }
+    }
+
+    pub fn set_modes(&self, modes: Modes) {
+        self.0.borrow_mut().func.setup.modes = modes;
     }
 
     /// Sets the guest offset of the instructions to come.

@@ -22,6 +22,9 @@
 //! EXEC is a `select`, or a memory operation whose first operand says if it happens. After
 //! lowering, each lane is a host invocation with branches of its own, and the operations that
 //! spoke of the wave speak of the subgroup.
+//!
+//! **Stages.** A function is one host stage, with that stage's [`Modes`]. It declares its
+//! [`Varyings`], and reads and writes them a component at a time.
 
 mod bits;
 mod builder;
@@ -32,11 +35,14 @@ mod float;
 mod fold;
 mod guest;
 mod memory;
+mod modes;
 mod op;
 mod rewrite;
+mod stage;
 mod text;
 mod typed;
 mod update;
+mod varying;
 mod verify;
 
 use std::ops::Index;
@@ -50,10 +56,18 @@ pub use eval::{DivisionLimits, evaluate};
 pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use memory::{Access, AtomicOp, Memory};
+pub use modes::{
+    DepthPromise, Domain, GeometryModes, Interlock, MeshModes, Modes, PixelModes, Primitive,
+    Spacing, Tessellation, Winding,
+};
 pub use op::{Class, Level, Op, Slot};
 pub use rewrite::{Lowering, rewrite};
+pub use stage::{At, Derivative, Input, Output, Port};
 pub use typed::{Bool, F32, F64, Float, I32, I64, Int, IntoVal, Scalar, U32, U64, Val};
 pub use update::{Flow, Update};
+pub use varying::{
+    BuiltIn, Capture, Interpolation, Number, Place, Rate, Sampling, Semantic, Varying, Varyings,
+};
 pub use verify::verify;
 
 /// An instruction, and the value that it defines.
@@ -155,6 +169,7 @@ pub struct Denormals {
 /// What a function runs in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Setup {
+    pub modes: Modes,
     pub group_size: [u32; 3],
     /// The size of a wave. Once lowered, the subgroup size that it needs, or 0 if any will do.
     pub lanes: u32,
@@ -173,6 +188,7 @@ impl Setup {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub setup: Setup,
+    pub varyings: Varyings,
     insts: PrimaryMap<Value, Inst>,
     offsets: PrimaryMap<Value, u32>,
 }

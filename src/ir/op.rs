@@ -245,6 +245,42 @@ opcodes! {
     /// `(a, b, c, flag)`: an `fma` that undoes that change before it rounds.
     DivFmas       "div_fmas"       Guest Pure        (N, N, N, Bool) -> N;
 
+    /// `(vertex)`: a component of an input. The immediate of this and the five below is a
+    /// [`Port`](super::Port). The vertex exists, and is ignored unless the entry is an array.
+    Input         "input"          Host  LaneInput   (B32) -> B32;
+    /// A component of a float input, interpolated at another place than it declares.
+    AtCentroid    "at_centroid"    Host  LaneInput   () -> B32;
+    AtSample      "at_sample"      Host  LaneInput   (B32) -> B32;
+    /// `(x, y)`, in pixels from the centre.
+    AtOffset      "at_offset"      Host  LaneInput   (B32, B32) -> B32;
+    /// `(active, vertex, value)`. A hull shader's vertex is its `invocation_id` input. A mesh
+    /// shader names a vertex or a primitive below the counts that it has set.
+    Output        "output"         Host  Effect      (Bool, B32, B32) -> Void;
+    /// `(active, vertex)`: what a hull shader wrote; if in another invocation, before a `barrier`.
+    ReadOutput    "read_output"    Host  Read        (Bool, B32) -> B32;
+    /// The [`Derivative`](super::Derivative) of a float that the immediate names. The whole quad
+    /// comes here together, as it does for the two below.
+    Derivative    "derivative"     Host  Exchange    (B32) -> B32;
+    /// The value in the quad's lane that the immediate counts: bit 0 is x, and bit 1 is y.
+    QuadBroadcast "quad_broadcast" Host  Exchange    (B32) -> B32;
+    /// The value in the quad's lane whose number differs in the immediate's bits, from 1 to 3.
+    QuadSwap      "quad_swap"      Host  Exchange    (B32) -> B32;
+    /// `(active)`: makes the lane a helper. A helper runs on, but its outputs and stores are
+    /// dropped and its atomics give any value.
+    Demote        "demote"         Host  Effect      (Bool) -> Void;
+    /// `(active)`: whether the lane began as a helper or has been demoted.
+    IsHelper      "is_helper"      Host  Read        (Bool) -> Bool;
+    /// The bounds of the critical section. Each stands once, in the outermost region.
+    BeginInterlock "begin_interlock" Host Effect     () -> Void;
+    EndInterlock  "end_interlock"  Host  Effect      () -> Void;
+    /// `(active)`: sends the outputs to the stream in the immediate, and leaves them undefined.
+    EmitVertex    "emit_vertex"    Host  Effect      (Bool) -> Void;
+    /// `(active)`: ends the strip of the stream in the immediate.
+    EndPrimitive  "end_primitive"  Host  Effect      (Bool) -> Void;
+    /// `(vertices, primitives)`. The whole workgroup comes here once, with the same counts, before
+    /// it writes an output.
+    SetMeshCounts "set_mesh_counts" Host Effect      (B32, B32) -> Void;
+
     /// The user SGPR that the immediate counts, from the first.
     UserData      "user_data"      Guest WaveInput   () -> B32;
     /// Along the axis in the immediate, like `group_count` and `thread_id`.
@@ -304,7 +340,7 @@ opcodes! {
     Clock         "clock"          Guest Read        (B32) -> Free;
     /// The two words of the subgroup's clock.
     HostClock     "host_clock"     Host  Read        () -> Free;
-    /// Waits for the workgroup, and orders its accesses to all memory.
+    /// Waits for the workgroup, or a hull shader's patch, and orders its accesses to all memory.
     Barrier       "barrier"        Host  Effect      () -> Void;
     /// The same for the wave alone.
     WaveBarrier   "wave_barrier"   Host  Effect      () -> Void;

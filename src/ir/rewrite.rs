@@ -28,6 +28,7 @@ pub fn rewrite<L: Lowering>(
     b: &Builder,
     lowering: &mut L,
 ) -> Result<(), L::Error> {
+    b.inherit_varyings(source);
     let mut copies = Copies { source, b, values: vec![Value::ENTRY; source.len()] };
     let mut at = Value::FIRST_FREE.index();
     while at < source.len() {

@@ -51,6 +51,7 @@ impl Walk<'_> {
             *ty = self.func[operand].ty;
         }
         check_signature(inst.op, inst.ty, &types[..inst.operands().len()], inst.imm)?;
+        super::stage::check(self.func, inst)?;
         let in_gds = inst.op.has_access() && Access::from_immediate(inst.imm).memory == Memory::Gds;
         let is_guest = inst.op.level() == Level::Guest || in_gds;
         ensure!(!is_guest || self.level == Level::Guest, "was not lowered");

@@ -61,7 +61,8 @@ impl Writer<'_> {
         out.0.extend_from_slice(&self.code.0);
         out.put(Spv::Return, []);
         out.put(Spv::FunctionEnd, []);
-        Ok(Module { spirv: out.0, features: self.features, interface: self.interface })
+        let described = Module::describing(self.func, self.interface);
+        Ok(Module { spirv: out.0, features: self.features, ..described })
     }
 
     /// Everything up to the entry point.

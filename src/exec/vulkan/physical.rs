@@ -220,6 +220,7 @@ impl Report {
             | vk::SubgroupFeatureFlags::SHUFFLE;
         Target {
             subgroup_size,
+            graphics: crate::Graphics::VULKAN_1_3,
             shared_memory_bytes: limits.max_compute_shared_memory_size,
             max_invocations: limits.max_compute_work_group_invocations,
             int64: all(&[self.features.shader_int64]),

@@ -21,6 +21,7 @@
 
 #[cfg(test)]
 mod parse;
+mod stage;
 #[cfg(test)]
 mod tests;
 
@@ -28,7 +29,9 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Access, AtomicOp, Class, Function, Inst, Memory, Op, Setup, Slot, Type, Value};
+use super::{
+    Access, AtomicOp, Class, Function, Inst, Memory, Modes, Op, Port, Setup, Slot, Type, Value,
+};
 
 /// Deeper regions are not indented further, so that the text stays linear in size.
 const MAX_INDENT: usize = 24;
@@ -41,6 +44,14 @@ impl Display for Function {
             printer.names[value] = f.alternate().then_some(count);
         }
         writeln!(f, "{}", self.setup)?;
+        if self.setup.modes != Modes::Compute {
+            writeln!(f, "stage {}", self.setup.modes)?;
+        }
+        self.varyings.inputs.iter().try_for_each(|input| writeln!(f, "declare input {input}"))?;
+        self.varyings
+            .outputs
+            .iter()
+            .try_for_each(|output| writeln!(f, "declare output {output}"))?;
         let (mut depth, mut offset) = (0usize, 0);
         for (value, inst) in lines() {
             let closes = matches!(inst.op, Op::Else | Op::EndIf | Op::Repeat);
@@ -81,6 +92,9 @@ impl Printer<'_> {
                 write!(f, " {atomic}")?;
             }
             f.write_char(']')?;
+        } else if op.names_input() || op.names_output() {
+            let Port { entry, component } = Port::from_immediate(inst.imm);
+            write!(f, "[{entry}.{component}]")?;
         } else if inst.imm != 0 && !op.opens_region() || counts_from_zero(op) {
             write!(f, "[{}]", Number(inst.imm))?;
         }

@@ -39,6 +39,7 @@ pub fn make_barriers_uniform(source: &Function, notes: &mut Notes) -> Option<Fun
     let votes = source.iter().filter(|(at, inst)| inst.op == Op::Loop && is_opened[at.index()]);
     let shared_words = source.setup.shared_words + votes.count() as u32;
     let b = Builder::new(Setup { shared_words, ..source.setup }, source.len() * 3 / 2);
+    b.inherit_varyings(source);
     let mut copier = Copier {
         source,
         b: &b,

@@ -27,6 +27,7 @@ pub fn pack(source: &Function, subgroup: u32) -> Result<Function, Error> {
     };
     let parts = parts as usize;
     let b = Builder::new(setup, source.len() * parts);
+    b.inherit_varyings(source);
     let mut packer = Packer {
         source,
         b: &b,

@@ -3,7 +3,7 @@
 use super::Lifter;
 use super::variables::Variable;
 use crate::front::amd::isa::{Sgpr, Vgpr};
-use crate::ir::{Denormals, Op, Setup};
+use crate::ir::{Denormals, Modes, Op, Setup};
 use crate::{ComputeState, Error, ErrorKind, Isa, Phase, Program, StageState, WaveSize};
 
 const MAX_THREADS: u64 = 1024;
@@ -37,6 +37,7 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         format!("{:#x} is not a 48-bit address of a word", program.address)
     } else {
         return Ok(Setup {
+            modes: Modes::Compute,
             group_size: state.threads,
             lanes: program.wave_size.lanes(),
             shared_words: state.lds_bytes.div_ceil(4),
