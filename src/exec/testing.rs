@@ -2,21 +2,28 @@
 
 use serde_json::Value;
 
+use super::runner::Outcome;
 use super::{Interpreter, Runner};
 use crate::request::{Request, State};
 use crate::{Isa, Options, Target, WaveSize, testing};
 
-/// A request whose `code` is assembled from `x-asm`, a string or a list of lines.
+/// Words as a request file has them.
+pub fn words(words: &[u32]) -> String {
+    words.iter().map(|word| format!("{word:x} ")).collect()
+}
+
+/// A request whose `code`, if it has none, is assembled from `x-asm`, a string or a list of lines.
 ///
 /// By default it is one workgroup of 64 threads.
 pub fn request(mut json: Value) -> Request {
     let isa = if json["isa"] == "rdna2" { Isa::Rdna2 } else { Isa::Gcn2 };
     let wave = if json["wave_size"] == 32 { WaveSize::Wave32 } else { WaveSize::Wave64 };
-    let lines =
-        json["x-asm"].as_array().map_or(std::slice::from_ref(&json["x-asm"]), Vec::as_slice);
-    let lines: Vec<_> = lines.iter().map(|line| line.as_str().expect("`x-asm` is text")).collect();
-    let code = testing::assemble(isa, wave, &lines.join("\n"));
-    json["code"] = code.iter().map(|word| format!("{word:x} ")).collect();
+    if json["code"].is_null() {
+        let asm = &json["x-asm"];
+        let lines = asm.as_array().map_or(std::slice::from_ref(asm), Vec::as_slice);
+        let lines: Vec<_> = lines.iter().map(|line| line.as_str().expect("`x-asm`")).collect();
+        json["code"] = words(&testing::assemble(isa, wave, &lines.join("\n"))).into();
+    }
     let defaults = [
         ("stage", "compute".into()),
         ("compute", serde_json::json!({ "threads": [64, 1, 1] })),
@@ -42,17 +49,24 @@ pub fn run_on_device(request: &Request) -> Option<State> {
     Some(run(Runner::Vulkan(device), request, &Options::new(device.target().clone())))
 }
 
+/// Like [`interpret`], with any options, for a test that has more to say about a failure.
+pub fn try_interpret(request: &Request, options: &Options) -> Result<Outcome, String> {
+    try_run(Runner::Interpreter(Interpreter::default()), request, options)
+}
+
 #[track_caller]
 fn run(runner: Runner, request: &Request, options: &Options) -> State {
+    try_run(runner, request, options).unwrap_or_else(|error| panic!("{error}")).state
+}
+
+fn try_run(runner: Runner, request: &Request, options: &Options) -> Result<Outcome, String> {
     let size = options.target.subgroup_size;
-    let state = match runner.run(request, options) {
-        Ok(outcome) => outcome.state,
-        Err(error) => panic!("in subgroups of {size}: {error}"),
-    };
-    if let Some(Err(mismatch)) = request.check(&state) {
-        panic!("in subgroups of {size}: {mismatch}");
+    let outcome =
+        runner.run(request, options).map_err(|error| format!("in subgroups of {size}: {error}"))?;
+    match request.check(&outcome.state) {
+        Some(Err(mismatch)) => Err(format!("in subgroups of {size}: {mismatch}")),
+        _ => Ok(outcome),
     }
-    state
 }
 
 #[test]
@@ -61,7 +75,9 @@ fn the_examples_match_their_assembly_and_pass() {
     for entry in std::fs::read_dir(folder).unwrap() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
         let example = Request::parse(&bytes).unwrap();
-        assert_eq!(example.program(), request(serde_json::from_slice(&bytes).unwrap()).program());
+        let mut source: Value = serde_json::from_slice(&bytes).unwrap();
+        source["code"].take();
+        assert_eq!(example.program(), request(source).program());
         let state = interpret(&example, 4);
         assert_eq!(state, interpret(&example, 128));
         assert!(run_on_device(&example).is_none_or(|on_device| on_device == state));

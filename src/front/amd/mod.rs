@@ -4,6 +4,8 @@ mod flow;
 pub(crate) mod isa;
 mod lift;
 mod source;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 mod variables;
 
 pub use flow::{Extent, measure};

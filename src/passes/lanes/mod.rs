@@ -12,8 +12,6 @@ mod blame;
 mod formula;
 mod loops;
 mod proof;
-#[cfg(test)]
-mod tests;
 mod waterfall;
 
 use crate::ir::{Class, Function, Op, Value};

@@ -1,0 +1,7 @@
+//! Whole programs, from their assembly to their results.
+
+mod control_flow;
+mod generator;
+mod lanes;
+mod random;
+mod wave;
