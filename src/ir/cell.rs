@@ -35,12 +35,16 @@ impl<'b> Cell<'b> {
         let b = self.active.builder;
         if let Payload::Byte | Payload::Short = payload {
             let mask = b.lit::<u32>(if payload == Payload::Byte { 0xff } else { 0xffff });
-            let parts = [mask, mask & b.val(data)].map(|bits| (bits << self.shift(payload)).value);
-            self.perform(flow, Update::MaskOr, &parts);
+            self.store_bits(flow, mask, b.val(data), self.shift(payload));
         } else {
             let args = [self.active.value, self.index, data];
             b.emit(Op::Store, Type::Void, &args, self.access.to_immediate());
         }
+    }
+
+    /// Stores `data & mask` at bit `shift` of the word, and leaves the other bits to other lanes.
+    pub fn store_bits(self, flow: Flow, mask: U32<'b>, data: U32<'b>, shift: U32<'b>) {
+        self.perform(flow, Update::MaskOr, &[mask, mask & data].map(|bits| (bits << shift).value));
     }
 
     /// Applies an atomic whose operands are the words of `data`. Gives the old words, as `ty`.

@@ -88,7 +88,7 @@ pub fn widen<'b>(class: NumericClass, half: U32<'b>, target: &Target) -> U32<'b>
     }
 }
 
-fn one(class: NumericClass) -> u32 {
+pub fn one(class: NumericClass) -> u32 {
     if class == NumericClass::Float { 1f32.to_bits() } else { 1 }
 }
 
@@ -109,7 +109,7 @@ fn normalize(x: F32, width: u32) -> F32 {
     x * step as f32 + x * (step / f64::from(ones(width))) as f32
 }
 
-fn decode_component<'b>(
+pub fn decode_component<'b>(
     kind: NumberKind,
     word: U32<'b>,
     place: Component,
@@ -138,7 +138,7 @@ fn decode_component<'b>(
 }
 
 /// Floats round toward zero, and all else that rounds goes to the nearest even number.
-fn encode_component<'b>(
+pub fn encode_component<'b>(
     kind: NumberKind,
     component: U32<'b>,
     width: u32,

@@ -1,5 +1,6 @@
 //! Turns accesses to guest memory into accesses to bindings, constants and device addresses.
 
+mod any_format;
 mod binder;
 mod formatted;
 mod pages;
@@ -13,8 +14,8 @@ use super::planner::Candidate;
 use super::tape::Slot;
 use super::{BindingKind, Key, Plan, Trace};
 use crate::ir::{
-    self, Access, Bool, Builder, Flow, GuestAccess, Inst, Memory, Op, Payload, ScalarAccess, Space,
-    Type, U32, Value,
+    self, Access, Bool, Builder, Flow, Function, GuestAccess, Inst, Memory, Op, Payload,
+    ScalarAccess, Space, Type, U32, Value,
 };
 use crate::note::Notes;
 use crate::{BufferDescriptor, Error, ErrorKind, NoteKind, Options, Phase, Shader, Target};
@@ -50,9 +51,29 @@ struct Request<'b> {
     data: Value,
 }
 
+impl<'b> Request<'b> {
+    /// What a store takes, with zeros after it.
+    fn data_words(&self) -> [U32<'b>; 4] {
+        let b = self.active.builder;
+        let count = b.inst(self.data).ty.word_count();
+        [0, 1, 2, 3].map(|at| if at < count { b.val(b.extract(self.data, at)) } else { b.lit(0) })
+    }
+
+    /// The result, from as many words as it has.
+    fn gives(&self, words: [U32<'b>; 4]) -> Value {
+        self.active.builder.vector(&words.map(|word| word.value)[..self.ty.word_count().max(1)])
+    }
+
+    fn gives_zeros(&self) -> Value {
+        self.gives([self.active.builder.lit(0); 4])
+    }
+}
+
 /// The lowering of a shader's resources, for one key and one host.
 pub struct Resources<'b> {
     b: &'b Builder,
+    /// The lifted function.
+    source: &'b Function,
     plan: &'b Plan,
     trace: &'b Trace,
     target: &'b Target,
@@ -63,8 +84,6 @@ pub struct Resources<'b> {
     views: Vec<Option<View<'b>>>,
     /// Set by an access that is checked more strictly than the hardware would.
     cut_short: bool,
-    /// Set by an access that cannot be made.
-    refusal: Option<Error>,
 }
 
 impl<'b> Resources<'b> {
@@ -83,6 +102,7 @@ impl<'b> Resources<'b> {
         }
         let mut resources = Self {
             b,
+            source: &shader.func,
             plan,
             trace: &shader.trace,
             target: &options.target,
@@ -91,7 +111,6 @@ impl<'b> Resources<'b> {
             stale: plan.stale_slots(key),
             views: Vec::new(),
             cut_short: false,
-            refusal: None,
         };
         resources.views = (0..plan.buffers.len()).map(|index| resources.view(index, key)).collect();
         Ok(resources)
@@ -160,11 +179,9 @@ impl<'b> Resources<'b> {
             _ => return Ok(None),
         };
         if std::mem::take(&mut self.cut_short) {
-            notes.add(NoteKind::BufferEndsAtRecords, Some(b.func().offset(lowered)));
+            notes.add(NoteKind::BufferEndsAtRecords, Some(self.source.offset(value)));
         }
-        self.refusal
-            .take()
-            .map_or(Ok(Some(lowered)), |error| Err(error.at(b.func().offset(lowered))))
+        Ok(Some(lowered))
     }
 
     fn needed(&self, value: Value) -> u8 {
@@ -267,7 +284,7 @@ impl<'b> Resources<'b> {
         let candidates = self.trace.candidates(value);
         let unwanted = request.op == Op::GuestLoad && self.needed(value) == 0;
         if unwanted || request.active.value == Value::FALSE {
-            return b.vector(&[Value::ZERO; 4][..request.ty.word_count().max(1)]);
+            return request.gives_zeros();
         }
         if candidates.is_empty() || candidates.iter().any(|buffer| self.is_stale(&buffer.words)) {
             let site = self.untraced_site(request);
@@ -375,6 +392,28 @@ impl AsRef<[Slot]> for Candidate {
 fn address_of<'b>(request: &Request<'b>) -> [U32<'b>; 2] {
     let b = request.active.builder;
     [0, 1].map(|at| b.val(b.extract(request.place, at)))
+}
+
+/// Runs `body` for each index below `count`, in a loop, which keeps a rare path short. Gives the
+/// word that each round gave.
+fn for_each_word<'b>(
+    b: &'b Builder,
+    count: u32,
+    body: impl FnOnce(U32<'b>) -> U32<'b>,
+) -> [U32<'b>; 4] {
+    b.begin_loop(Value::TRUE);
+    let at = b.val::<u32>(b.param(Value::ZERO, true, 0));
+    let carried = [(); 3].map(|()| b.param(Value::ZERO, false, 0));
+    let word = body(at);
+    // The words move down a place in each round, so the last one ends at the top.
+    let words = [carried[0], carried[1], carried[2], word.value];
+    for (&param, &next) in carried.iter().zip(&words[1..]) {
+        b.set_next(param, next);
+    }
+    b.set_next(at.value, (at + 1).value);
+    let repeat = b.end_loop(at.lt(count - 1).value);
+    let exit = |at: usize| words.get(at + 4 - count as usize).map(|&word| b.exit(repeat, word));
+    [0, 1, 2, 3].map(|at| b.val(exit(at).unwrap_or(Value::ZERO)))
 }
 
 /// A `select` of vectors.

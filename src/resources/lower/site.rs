@@ -1,7 +1,7 @@
 //! The address and the range check of an access, and the host accesses that make it.
 
 use super::shape::Shape;
-use super::{Request, Resources, address_of, select_words};
+use super::{Request, Resources, address_of, for_each_word, select_words};
 use crate::Isa;
 use crate::descriptor::field::buffer as field;
 use crate::ir::{self, Access, Bool, Cell, Memory, Op, Payload, Space, Type, U32, Value};
@@ -143,6 +143,15 @@ impl<'b> Site<'b> {
         is_set(shape.ignores_index)
             || is_set(shape.swizzled)
             || Some(reach) >= shape.stride.constant()
+    }
+
+    /// Whether the address is surely a multiple of `bytes`, which is at most four.
+    pub fn is_aligned(&self, bytes: u32) -> bool {
+        let base = match self.backing {
+            Backing::Paged([low, _]) => low.possible_bits(),
+            _ => u32::from(self.shape.unaligned) | self.scalar_offset.possible_bits(),
+        };
+        (base | self.position().possible_bits()).is_multiple_of(bytes)
     }
 
     pub fn position(&self) -> U32<'b> {
@@ -291,49 +300,24 @@ impl<'b> Resources<'b> {
         if broken.value == Value::FALSE || matches!(site.backing, Backing::Private) {
             return loaded;
         }
-        let before = [0, 1, 2, 3].map(|at| match data {
-            None if at < count => b.extract(loaded, at as usize),
-            _ => Value::ZERO,
-        });
         b.begin_if(self.flow.branch(broken));
-        let after = self.transfer_one_by_one(site, broken, count, data, before);
+        let pieces = for_each_word(b, count, |at| {
+            let word = data.map(|data| {
+                let pick = |word, other: u32| {
+                    select_words(at.eq(other), b.extract(data, other as usize), word)
+                };
+                (1..count).fold(b.extract(data, 0), pick)
+            });
+            let cell = self.cell(&site.advanced(at << 2), broken, 4, data.is_some());
+            b.val(self.transfer_cell(cell, Type::B32, word))
+        });
         b.begin_else();
         let end = b.end_if();
-        b.vector(&[0, 1, 2, 3].map(|at| b.merge(end, after[at], before[at]))[..count as usize])
-    }
-
-    /// A loop, which keeps this rare path short. Gives `words`, with those that it loads replaced.
-    fn transfer_one_by_one(
-        &mut self,
-        site: &Site<'b>,
-        active: Bool<'b>,
-        count: u32,
-        data: Option<Value>,
-        words: [Value; 4],
-    ) -> [Value; 4] {
-        let b = self.b;
-        let loads = |at: usize| data.is_none() && at < count as usize;
-        b.begin_loop(Value::TRUE);
-        let skip = b.val::<u32>(b.param(Value::ZERO, true, 0));
-        let carried =
-            [0, 1, 2, 3].map(|at| if loads(at) { b.param(words[at], false, 0) } else { words[at] });
-
-        let is_at = |at: usize| skip.eq(4 * at as u32);
-        let word = data.map(|data| {
-            let pick = |word, at| select_words(is_at(at), b.extract(data, at), word);
-            (1..count as usize).fold(b.extract(data, 0), pick)
-        });
-        let cell = self.cell(&site.advanced(skip), active, 4, data.is_some());
-        let loaded = self.transfer_cell(cell, Type::B32, word);
-
-        let mut next = carried;
-        for at in (0..4).filter(|&at| loads(at)) {
-            next[at] = select_words(active & is_at(at), loaded, carried[at]);
-            b.set_next(carried[at], next[at]);
+        let pieces = pieces.map(|piece| b.merge(end, piece.value, Value::ZERO));
+        match data {
+            Some(_) => Value::ZERO,
+            None => select_words(broken, b.vector(&pieces[..count as usize]), loaded),
         }
-        b.set_next(skip.value, (skip + 4).value);
-        let repeat = b.end_loop(skip.lt(4 * (count - 1)).value);
-        next.map(|word| b.exit(repeat, word))
     }
 
     fn transfer_cell(&self, cell: Cell<'b>, ty: Type, data: Option<Value>) -> Value {
