@@ -44,14 +44,15 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
     if let Some(fitted) = placement.fit(&func)? {
         func = tidy(fitted, "fit waves");
     }
+    // After fitting, which may put the whole shader under a branch.
+    if let Some(uniform) = sync::make_barriers_uniform(&func, &mut notes) {
+        func = tidy(uniform, "barriers");
+    }
+    // After the barriers, whose votes take shared memory too.
     if sync::needs_buffer(&func, &options.target) {
         let bind =
             |bytes_per_group| binder.bind(BindingKind::SharedMemory { bytes_per_group }, true);
         func = tidy(sync::move_to_buffer(&func, bind), "move LDS");
-    }
-    // After fitting, which may put the whole shader under a branch.
-    if let Some(uniform) = sync::make_barriers_uniform(&func, &mut notes) {
-        func = tidy(uniform, "barriers");
     }
 
     let (bindings, constants) = binder.finish()?;

@@ -63,7 +63,7 @@ impl Run {
                 (Runner::Vulkan(device), self.code.options_for(device.target().clone()))
             }
             None => (
-                Runner::Interpreter(Interpreter { max_steps: self.max_steps }),
+                Runner::Interpreter(Interpreter { max_steps: self.max_steps, ..<_>::default() }),
                 self.code.options(),
             ),
         };

@@ -7,6 +7,7 @@
 mod allocation;
 mod lanes;
 mod memory;
+mod order;
 mod registers;
 mod subgroup;
 #[cfg(test)]
@@ -27,6 +28,8 @@ const POISON: u32 = 0xde00_beef;
 pub struct Interpreter {
     /// A step is about the work of one operation in one lane.
     pub max_steps: u64,
+    /// Also finds the barriers that a wave lacks, which would be a fault of the recompiler.
+    pub checks_order: bool,
 }
 
 /// Why a dispatch was stopped.
@@ -51,7 +54,7 @@ struct Workgroup<'a> {
 impl Default for Interpreter {
     /// Gives up after some seconds.
     fn default() -> Self {
-        Self { max_steps: 1_000_000_000 }
+        Self { max_steps: 1_000_000_000, checks_order: cfg!(any(test, debug_assertions)) }
     }
 }
 
@@ -65,7 +68,7 @@ impl Interpreter {
     ) -> Result<(), Fault> {
         let allocation = Allocation::new(func);
         let mut subgroups: Vec<_> = (0..func.setup.threads().div_ceil(subgroup_size))
-            .map(|index| Subgroup::new(func, &allocation, index, subgroup_size))
+            .map(|index| Subgroup::new(func, &allocation, index, subgroup_size, self.checks_order))
             .collect();
         let count @ [width, height, depth] = dispatch.groups;
         if count.contains(&0) {

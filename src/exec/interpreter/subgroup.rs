@@ -5,6 +5,7 @@ use cranelift_entity::EntityRef;
 use super::allocation::{Allocation, exits};
 use super::lanes::{LaneSet, Mask, bits};
 use super::memory::{store, update};
+use super::order::Order;
 use super::registers::{Registers, Words, join, split};
 use super::{POISON, Workgroup};
 use crate::ir::{Access, Class, Function, Inst, Memory, Op, Type, Value, evaluate};
@@ -26,6 +27,7 @@ pub struct Subgroup<'a> {
     regions: Vec<Region>,
     /// What a memory operation gives, lane by lane.
     results: Vec<Words>,
+    order: Option<Order<'a>>,
 }
 
 /// An `if` or a loop that is being run.
@@ -37,7 +39,13 @@ struct Region {
 }
 
 impl<'a> Subgroup<'a> {
-    pub fn new(func: &'a Function, allocation: &'a Allocation, index: u32, size: u32) -> Self {
+    pub fn new(
+        func: &'a Function,
+        allocation: &'a Allocation,
+        index: u32,
+        size: u32,
+        checks_order: bool,
+    ) -> Self {
         let threads = (func.setup.threads() - index * size).min(size);
         Self {
             func,
@@ -49,12 +57,21 @@ impl<'a> Subgroup<'a> {
             next: 0,
             regions: Vec::new(),
             results: Vec::new(),
+            order: (checks_order && func.setup.shared_words > 0).then(|| Order::new(func)),
         }
     }
 
     pub fn start(&mut self) {
         self.next = 0;
         self.active.set(self.launched);
+        self.pass_barrier();
+    }
+
+    fn pass_barrier(&mut self) -> usize {
+        if let Some(order) = &mut self.order {
+            order.barrier(self.active.mask());
+        }
+        0
     }
 
     /// Runs up to a barrier, which it gives, or to the end. An error comes with its instruction.
@@ -263,8 +280,8 @@ impl<'a> Subgroup<'a> {
         };
         match inst.op {
             Op::Load | Op::Store | Op::Atomic => self.access(value, inst, group),
-            Op::Barrier if missing == 0 => Ok(0),
-            Op::WaveBarrier if !splits_a_wave() => Ok(0),
+            Op::Barrier if missing == 0 => Ok(self.pass_barrier()),
+            Op::WaveBarrier if !splits_a_wave() => Ok(self.pass_barrier()),
             Op::Barrier | Op::WaveBarrier => {
                 let thread = self.thread(missing.trailing_zeros() as usize);
                 Err(format!("thread {thread} does not reach this barrier with its subgroup"))
@@ -288,6 +305,12 @@ impl<'a> Subgroup<'a> {
             && memory != Memory::Private
             && predicate.uniform().and(index.uniform()).is_some();
         let lanes = self.active.filter(predicate);
+        if let (Some(order), Memory::Shared) = (&mut self.order, memory) {
+            for lane in bits(lanes) {
+                let mut words = (index.at(lane)..).take(ty.word_count());
+                words.try_for_each(|word| order.access(value, lane, word))?;
+            }
+        }
         let width = if is_uniform { 1 } else { self.size as usize };
         self.results.clear();
         self.results.resize(width, [0; 4]);

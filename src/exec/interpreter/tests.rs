@@ -18,7 +18,11 @@ fn try_run(threads: u32, subgroup_size: u32, body: &str) -> Result<Vec<u32>, Fau
         bindings: vec![Bound::Buffer(0..words), Bound::Buffer(words..words + 2)],
         ..Dispatch::default()
     };
-    Interpreter { max_steps: 1 << 20 }.run(&func, subgroup_size, &mut dispatch)?;
+    Interpreter { max_steps: 1 << 20, ..Interpreter::default() }.run(
+        &func,
+        subgroup_size,
+        &mut dispatch,
+    )?;
     Ok(dispatch.arena[..words].to_vec())
 }
 

@@ -8,7 +8,7 @@ use cranelift_entity::EntityRef;
 
 use crate::NoteKind;
 use crate::ir::{
-    Access, Bool, Builder, Class, Function, Inst, Memory, Op, Setup, Type, U32, Value,
+    Access, AtomicOp, Bool, Builder, Class, Function, Inst, Memory, Op, Setup, U32, Value,
 };
 use crate::note::Notes;
 
@@ -141,6 +141,12 @@ struct Vote<'b> {
     kept: Vec<(Value, Value)>,
 }
 
+/// Even a reading is atomic, since a quicker invocation may be voting on the next round.
+fn update_vote<'b>(op: AtomicOp, active: Bool<'b>, word: u32, round: U32<'b>) -> U32<'b> {
+    let b = round.builder;
+    b.val(b.atomic(Access::atomic(Memory::Shared, op), active, b.lit(word), &[round.value]))
+}
+
 struct Copier<'a> {
     source: &'a Function,
     b: &'a Builder,
@@ -212,7 +218,7 @@ impl<'a> Copier<'a> {
         let (source, b) = (self.source, self.b);
         let word = self.next_vote;
         self.next_vote += 1;
-        b.store(Access::new(Memory::Shared), b.lit(true), b.lit(word), Value::ZERO);
+        update_vote(AtomicOp::Swap, b.lit(true), word, b.lit(0));
         b.op(Op::Barrier, &[]);
 
         let exits = source.results(source[header].closer()).filter(|&at| source[at].op == Op::Exit);
@@ -240,10 +246,9 @@ impl<'a> Copier<'a> {
         b.set_next(round.value, (round + 1).value);
         self.leave_guard();
 
-        let shared = Access::new(Memory::Shared);
-        b.store(shared, again, b.lit(word), round.value);
+        update_vote(AtomicOp::UMax, again, word, round);
         b.op(Op::Barrier, &[]);
-        let wanted = b.val::<u32>(b.load(shared, Type::B32, b.lit(true), b.lit(word)));
+        let wanted = update_vote(AtomicOp::UMax, b.lit(true), word, b.lit(0));
         b.end_loop(wanted.ge(round).value)
     }
 }

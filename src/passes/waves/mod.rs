@@ -6,6 +6,8 @@
 mod pack;
 mod pattern;
 mod share;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 use std::cmp::Ordering;
 

@@ -123,9 +123,10 @@ impl<'b> Lifter<'b> {
         in_range: Option<Bool<'b>>,
         rules: Fetch,
     ) -> (U32<'b>, Bool<'b>) {
-        let always = self.b.lit(true);
+        let (b, always) = (self.b, self.b.lit(true));
         let in_range = in_range.unwrap_or(always);
         let readable = if rules.inactive { always } else { self.exec() };
+        let source = b.val(b.under(readable.value, source.value));
         if rules.zero_if_invalid {
             return (in_range.select(shuffle_or_zero(source, readable, from), 0), always);
         }
