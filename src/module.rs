@@ -1,6 +1,6 @@
 //! What `compile` gives.
 
-use crate::ir::{Function, Varyings};
+use crate::ir::Varyings;
 use crate::note::Notes;
 use crate::{Binding, ConstantBlock, Features, Modes, Note, Stage, Strategy, Varying};
 
@@ -39,7 +39,8 @@ pub(crate) struct Interface {
 
 impl Module {
     /// A module without code, which says what a host must give to a lowered function.
-    pub(crate) fn describing(func: &Function, interface: Interface) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn describing(func: &crate::ir::Function, interface: Interface) -> Self {
         let (modes, varyings) = (func.setup.modes, func.live_varyings());
         Self { spirv: Vec::new(), features: Features::default(), modes, varyings, interface }
     }

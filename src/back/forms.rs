@@ -6,7 +6,7 @@
 
 use cranelift_entity::EntityRef;
 
-use crate::ir::{Class, Function, Inst, Op, Type, Value};
+use crate::ir::{Class, Function, Inst, Number, Op, Type, Value};
 
 /// How the bits of a value are typed. In a tie, the first that fits wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,13 @@ pub enum Form {
     #[default]
     Int,
     Float,
+}
+
+impl Form {
+    /// That of an input's or output's components.
+    pub const fn of_number(number: Number) -> Self {
+        if matches!(number, Number::Float) { Self::Float } else { Self::Int }
+    }
 }
 
 /// The form in which an operation reads its operands, if it cares.
@@ -44,6 +51,8 @@ const fn signature(op: Op) -> (Option<Form>, Option<Form>) {
         }
         FEq | FLt | FLe | FLessOrMore | IsNan | FToU | FToS | PackHalf => (Float, Int),
         UToF32 | SToF32 | UToF64 | SToF64 | UnpackHalf => (Int, Float),
+        Derivative | AtOffset => (Float, Float),
+        AtCentroid | AtSample => (Int, Float),
         Join => (Int, Pair),
         Low | High => (Pair, Int),
         _ => (Int, Int),
@@ -53,11 +62,15 @@ const fn signature(op: Op) -> (Option<Form>, Option<Form>) {
 
 /// The same for an instruction. Bitwise operations and memory need no 64-bit integers.
 #[inline]
-fn signature_of(inst: &Inst) -> (Option<Form>, Option<Form>) {
+fn signature_of(func: &Function, inst: &Inst) -> (Option<Form>, Option<Form>) {
     match (inst.op, inst.ty) {
         (Op::And | Op::Or | Op::Xor | Op::Not, Type::B64) => (None, None),
         (Op::Load, Type::B64) => (None, Some(Form::Pair)),
         (Op::Load, _) => (None, Some(Form::Int)),
+        (Op::Input | Op::ReadOutput, _) => {
+            (Some(Form::Int), Some(Form::of_number(func.varying(inst).number)))
+        }
+        (Op::Output, _) => (Some(Form::of_number(func.varying(inst).number)), Some(Form::Int)),
         (op, _) => signature(op),
     }
 }
@@ -82,7 +95,7 @@ impl Forms {
         let mut forms = Self(vec![Facts::default(); func.len()]);
         let mut open = Vec::new();
         for (value, inst) in func.iter().rev() {
-            let (operands, result) = signature_of(inst);
+            let (operands, result) = signature_of(func, inst);
             let facts = &mut forms.0[value.index()];
             facts.form = result;
             let wanted = match (operands, inst.op) {

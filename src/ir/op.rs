@@ -253,9 +253,10 @@ opcodes! {
     AtSample      "at_sample"      Host  LaneInput   (B32) -> B32;
     /// `(x, y)`, in pixels from the centre.
     AtOffset      "at_offset"      Host  LaneInput   (B32, B32) -> B32;
-    /// `(active, vertex, value)`. A hull shader's vertex is its `invocation_id` input. A mesh
-    /// shader names a vertex or a primitive below the counts that it has set.
-    Output        "output"         Host  Effect      (Bool, B32, B32) -> Void;
+    /// `(active, vertex, words)`: writes one component, or several from a vector. A hull shader's
+    /// vertex is its `invocation_id` input. A mesh shader names a vertex or a primitive below the
+    /// counts that it has set, and writes a primitive's indices all at once.
+    Output        "output"         Host  Effect      (Bool, B32, Free) -> Void;
     /// `(active, vertex)`: what a hull shader wrote; if in another invocation, before a `barrier`.
     ReadOutput    "read_output"    Host  Read        (Bool, B32) -> B32;
     /// The [`Derivative`](super::Derivative) of a float that the immediate names. The whole quad

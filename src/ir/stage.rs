@@ -56,6 +56,11 @@ impl Derivative {
 }
 
 impl Op {
+    /// Whether only graphics stages have it. The table keeps those together.
+    pub fn is_of_stage(self) -> bool {
+        (Self::Input as u8..=Self::SetMeshCounts as u8).contains(&(self as u8))
+    }
+
     /// Whether its immediate is a [`Port`] of the inputs.
     pub fn names_input(self) -> bool {
         matches!(self, Self::Input | Self::AtCentroid | Self::AtSample | Self::AtOffset)
@@ -135,6 +140,7 @@ impl Builder {
         })
     }
 
+    /// Writes a word, or a vector of them from `component` on.
     pub fn write_output(&self, output: Output, component: u8, active: Bool, word: Value) {
         self.write_output_of(output, component, active, self.lit(0), word);
     }
@@ -230,8 +236,12 @@ pub(super) fn check(func: &Function, inst: &Inst) -> Result<(), String> {
         _ => return Ok(()),
     };
     let Port { entry, component } = Port::from_immediate(inst.imm);
+    let words = if inst.op == Output { func[inst.args[2]].ty.word_count() as u8 } else { 1 };
     match table.get(usize::from(entry)) {
-        Some(varying) if component < varying.components => {
+        Some(varying) if (1..=varying.components.saturating_sub(component)).contains(&words) => {
+            if varying.is(BuiltIn::PrimitiveIndices) && words != varying.components {
+                return Err("writes only a part of a primitive's indices".into());
+            }
             let interpolates = matches!(inst.op, AtCentroid | AtSample | AtOffset);
             if interpolates && !is_interpolated(varying) {
                 return Err(format!("cannot interpolate {varying}"));

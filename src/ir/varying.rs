@@ -238,7 +238,7 @@ impl Varying {
     }
 
     /// Whether each vertex has a value of its own, which the stages hand on.
-    fn belongs_to_vertex(&self) -> bool {
+    pub(crate) fn belongs_to_vertex(&self) -> bool {
         use BuiltIn::{ClipDistance, CullDistance, PointSize, Position};
         match self.place {
             Place::BuiltIn(which) => {
@@ -275,4 +275,15 @@ impl Varying {
 pub struct Varyings {
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
+}
+
+impl Varyings {
+    /// Whether a live input makes a pixel shader run for each sample.
+    pub fn is_per_sample(&self) -> bool {
+        self.inputs.iter().filter(|input| input.live).any(|input| {
+            input.sampling == Sampling::Sample
+                || input.is(BuiltIn::SampleId)
+                || input.is(BuiltIn::SamplePosition)
+        })
+    }
 }

@@ -1,9 +1,8 @@
 //! What comes before the code: capabilities, the entry point and its modes.
 
+use super::modes::execution_model;
 use super::section::Section;
-use super::spec::{
-    Spv, addressing, capability, execution_mode, execution_model, fast_math, memory_model,
-};
+use super::spec::{Spv, addressing, capability, execution_mode, fast_math, memory_model};
 use super::{FIRST_BLOCK, GLSL, MAIN, Writer};
 use crate::back::forms::Form;
 use crate::ir::{Type, Value};
@@ -18,7 +17,14 @@ const MAX_ID_BOUND: u32 = 4_194_303;
 /// The entry point lists every variable, after five words of its own.
 const MAX_VARIABLES: u32 = u16::MAX as u32 - 5;
 
-const EXTENSIONS: [(Feature, &str); 3] = [
+const EXTENSIONS: &[(Feature, &str)] = &[
+    (Feature::MeshShader, "SPV_EXT_mesh_shader"),
+    (Feature::Demote, "SPV_EXT_demote_to_helper_invocation"),
+    (Feature::Barycentrics, "SPV_KHR_fragment_shader_barycentric"),
+    (Feature::PixelInterlock, "SPV_EXT_fragment_shader_interlock"),
+    (Feature::SampleInterlock, "SPV_EXT_fragment_shader_interlock"),
+    (Feature::StencilExport, "SPV_EXT_shader_stencil_export"),
+    (Feature::FullyCovered, "SPV_EXT_fragment_fully_covered"),
     (Feature::SubgroupClock, "SPV_KHR_shader_clock"),
     (Feature::FloatControls2, "SPV_KHR_float_controls2"),
     (Feature::MaximalReconvergence, "SPV_KHR_maximal_reconvergence"),
@@ -61,8 +67,8 @@ impl Writer<'_> {
         out.0.extend_from_slice(&self.code.0);
         out.put(Spv::Return, []);
         out.put(Spv::FunctionEnd, []);
-        let described = Module::describing(self.func, self.interface);
-        Ok(Module { spirv: out.0, features: self.features, ..described })
+        let Self { func, features, varyings, interface, .. } = self;
+        Ok(Module { spirv: out.0, features, modes: func.setup.modes, varyings, interface })
     }
 
     /// Everything up to the entry point.
@@ -82,14 +88,14 @@ impl Writer<'_> {
             if physical { addressing::PHYSICAL_STORAGE_BUFFER64 } else { addressing::LOGICAL };
         let model = if self.ordered { memory_model::VULKAN } else { memory_model::GLSL450 };
         out.put(Spv::MemoryModel, [addresses, model]);
-        let entry = [execution_model::GL_COMPUTE, MAIN];
+        let entry = [execution_model(&self.func.setup.modes), MAIN];
         out.put_text(Spv::EntryPoint, &entry, "main", &self.variables.all);
     }
 
     fn execution_modes(&mut self) -> Section {
         let (setup, target) = (self.func.setup, &self.options.target);
         let mut modes = Section::with_capacity(64);
-        modes.put_list(Spv::ExecutionMode, [MAIN, execution_mode::LOCAL_SIZE], &setup.group_size);
+        self.stage_modes(&mut modes);
         if self.needs_whole_subgroup && target.maximal_reconvergence {
             self.features.insert(Feature::MaximalReconvergence);
             modes.put(Spv::ExecutionMode, [MAIN, execution_mode::MAXIMALLY_RECONVERGES]);

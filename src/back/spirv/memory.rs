@@ -7,7 +7,7 @@ use super::section::Id;
 use super::spec::{Spv, capability, memory_access, scope, semantics, storage};
 use crate::Feature;
 use crate::back::forms::Form;
-use crate::ir::{Access, AtomicOp, Inst, Memory, Op, Type, Value};
+use crate::ir::{Access, AtomicOp, Inst, Memory, Modes, Op, Type, Value};
 
 /// The scope that holds the whole dispatch. Only the Vulkan memory model has it, but on a device
 /// where that is enabled, `Device` would take one more feature.
@@ -120,7 +120,11 @@ impl Writer<'_> {
         }
         self.needs_whole_subgroup |= op == Op::WaveBarrier;
         let scope = self.word(if op == Op::Barrier { scope::WORKGROUP } else { scope::SUBGROUP });
-        let order = self.word(order | semantics::WORKGROUP_MEMORY);
+        let order = self.word(match self.func.setup.modes {
+            Modes::Hull(_) => order | semantics::OUTPUT_MEMORY,
+            modes if modes.has_workgroups() => order | semantics::WORKGROUP_MEMORY,
+            _ => order,
+        });
         self.code.put(Spv::ControlBarrier, [scope, scope, order]);
     }
 

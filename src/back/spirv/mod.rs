@@ -11,12 +11,15 @@ mod guard;
 mod half;
 mod header;
 mod memory;
+mod modes;
 mod section;
 mod spec;
+mod stage;
 #[cfg(test)]
 pub mod tests;
 mod values;
 mod variables;
+mod varyings;
 mod waves;
 
 use smallvec::SmallVec;
@@ -24,14 +27,17 @@ use smallvec::SmallVec;
 use self::section::{Id, Section};
 use self::spec::{Spv, capability};
 use super::forms::Forms;
-use crate::ir::{Class, Function, Inst, Op, Value};
+use crate::ir::{Class, Function, Inst, Op, Value, Varyings};
 use crate::module::Interface;
 use crate::{Error, ErrorKind, Feature, Features, Module, Options, Phase};
 
 /// Writes a function that has only host operations.
 pub fn write(func: &Function, interface: Interface, options: &Options) -> Result<Module, Error> {
     let mut writer = Writer::new(func, interface, options);
-    writer.check_group_size();
+    if func.setup.modes.has_workgroups() {
+        writer.check_group_size();
+    }
+    writer.declare_varyings();
     for (value, inst) in func.iter() {
         writer.instruction(value, inst);
     }
@@ -67,6 +73,8 @@ struct Writer<'a> {
     flow: control::Flow,
     guard: guard::Guard,
     variables: variables::Variables,
+    varyings: Varyings,
+    stage: stage::Stage,
     arithmetic: arithmetic::Usage,
     /// Whether accesses are ordered between invocations, which takes the Vulkan memory model.
     ordered: bool,
@@ -95,6 +103,8 @@ impl<'a> Writer<'a> {
             flow: control::Flow::new(FIRST_BLOCK),
             guard: <_>::default(),
             variables: <_>::default(),
+            varyings: Varyings::default(),
+            stage: stage::Stage::new(func),
             arithmetic: <_>::default(),
             ordered: func.iter().any(|(_, inst)| memory::is_ordered(inst)),
             needs_whole_subgroup: false,
@@ -118,6 +128,7 @@ impl<'a> Writer<'a> {
             (_, Op::Atomic) => self.atomic(value, inst),
             (_, Op::HostClock) => self.clock(value),
             (_, Op::Barrier | Op::WaveBarrier | Op::Fence) => self.barrier(inst.op),
+            (_, op) if op.is_of_stage() => self.stage_operation(value, inst),
             _ => self.wave_operation(value, inst),
         }
     }

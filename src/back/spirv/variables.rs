@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Writer;
 use super::section::Id;
 use super::spec::{Spv, decoration, storage};
-use crate::ir::{Memory, Op};
+use crate::ir::{Memory, Modes, Op};
 
 /// A variable that holds an array.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +28,7 @@ pub struct Variables {
     buffers: Vec<Buffer>,
     /// For each type of element, the type of a buffer of them.
     buffer_types: SmallVec<[(Id, Id); 4]>,
-    writes_device_memory: bool,
+    pub writes_device_memory: bool,
 }
 
 #[derive(Clone, Default)]
@@ -45,7 +45,7 @@ impl Writer<'_> {
         variable
     }
 
-    /// The variable of a built-in.
+    /// The variable of a built-in that is an integer.
     pub(super) fn input(&mut self, which: u32, ty: Id) -> Id {
         if let Some(&(_, variable)) = self.variables.inputs.iter().find(|input| input.0 == which) {
             return variable;
@@ -53,6 +53,9 @@ impl Writer<'_> {
         let pointer_type = self.pointer_type(storage::INPUT, ty);
         let variable = self.variable(storage::INPUT, pointer_type);
         self.decorations.put(Spv::Decorate, [variable, decoration::BUILT_IN, which]);
+        if matches!(self.func.setup.modes, Modes::Pixel(_)) {
+            self.decorate(variable, decoration::FLAT, &[]);
+        }
         self.variables.inputs.push((which, variable));
         variable
     }
@@ -81,7 +84,11 @@ impl Writer<'_> {
         match memory {
             Memory::Shared => {
                 let bytes = u64::from(setup.shared_words) * 4;
-                self.check_limit("bytes of shared memory", bytes, target.shared_memory_bytes);
+                let limit = match setup.modes {
+                    Modes::Mesh(_) => target.graphics.mesh_shared_memory_bytes,
+                    _ => target.shared_memory_bytes,
+                };
+                self.check_limit("bytes of shared memory", bytes, limit);
                 let ty = self.array_type(element, setup.shared_words);
                 self.variables.shared = self.array_variable(storage::WORKGROUP, ty, element);
                 self.variables.shared
@@ -112,7 +119,7 @@ impl Writer<'_> {
     }
 
     /// SPIR-V has no empty array, though accesses that are never active may name one.
-    fn array_type(&mut self, element: Id, length: u32) -> Id {
+    pub(super) fn array_type(&mut self, element: Id, length: u32) -> Id {
         let length = self.word(length.max(1));
         self.new_type(Spv::TypeArray, &[element, length])
     }

@@ -21,6 +21,8 @@
 
 #[cfg(test)]
 mod parse;
+#[cfg(test)]
+mod parse_stage;
 mod stage;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,7 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
+use super::parse_stage::{declare, is_declaration, port};
 use crate::ir::verify::check_signature;
 use crate::ir::{Access, AtomicOp, Builder, Class, Function, Memory, Op, Setup, Slot, Type, Value};
 
@@ -27,12 +28,12 @@ impl FromStr for Function {
         let mut lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty()).peekable();
         let (number, line) =
             lines.next_if(|(_, line)| line.starts_with("setup")).unwrap_or((0, "setup"));
-        let mut parser = Parser {
-            b: Builder::new(setup(&line["setup".len()..]).map_err(on(number))?, text.len() / 16),
-            values: FxHashMap::default(),
-            regions: Vec::new(),
-            closer: None,
-        };
+        let b = Builder::new(setup(&line["setup".len()..]).map_err(on(number))?, text.len() / 16);
+        while let Some((number, line)) = lines.next_if(|(_, line)| is_declaration(line)) {
+            declare(&b, line).map_err(on(number))?;
+        }
+        let mut parser =
+            Parser { b, values: FxHashMap::default(), regions: Vec::new(), closer: None };
         let lines = lines.map(|(number, line)| Line::parse(number, line).map_err(on(number)));
         let lines = lines.collect::<Result<Vec<_>, _>>()?;
         let with_params = |_: &Line, next: &Line| next.op == Op::Param;
@@ -99,7 +100,11 @@ impl<'a> Line<'a> {
             name,
             op,
             ty: ty.map_or(Ok(Type::Void), type_named)?,
-            imm: if op.has_access() { access(imm)?.to_immediate() } else { number(imm)? },
+            imm: match op {
+                _ if op.has_access() => access(imm)?.to_immediate(),
+                _ if op.names_input() || op.names_output() => port(imm)?.to_immediate(),
+                _ => number(imm)?,
+            },
             uniform: operands.is_some(),
             operands: words.filter(|word| !word.is_empty()).collect(),
             offset: offset.map(number).transpose()?.map(|offset| offset as u32),
