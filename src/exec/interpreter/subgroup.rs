@@ -287,6 +287,10 @@ impl<'a> Subgroup<'a> {
                 Err(format!("thread {thread} does not reach this barrier with its subgroup"))
             }
             Op::Fence => Ok(0),
+            Op::HostClock => {
+                self.registers.set_words(value, &[split(group.steps)]);
+                Ok(0)
+            }
             op => Err(unknown(op)),
         }
     }
