@@ -64,6 +64,11 @@ impl Accuracy {
             flush_denormals: false,
         }
     }
+
+    /// Whether a rule computes with rounding errors, which reassociation would cancel.
+    pub(crate) fn tracks_errors(self) -> bool {
+        self.half_fma || self.rounded_division || self.angle_reduction
+    }
 }
 
 impl Default for Accuracy {

@@ -54,6 +54,8 @@ features! {
     Int64                "shaderInt64";
     Float64              "shaderFloat64";
     Float16              "shaderFloat16";
+    FmaFloat32           "shaderFmaFloat32";
+    FmaFloat64           "shaderFmaFloat64";
     BufferInt64Atomics   "shaderBufferInt64Atomics";
     DeviceAddresses      "bufferDeviceAddress";
     MemoryModel          "vulkanMemoryModel";

@@ -25,6 +25,8 @@ pub enum NoteKind {
     HostDenormals,
     /// The target does not promise rounding to even, signed zeros, infinities and NaN.
     HostFloatRules,
+    /// The target does not promise that a fused multiply-add rounds once.
+    HostFma,
     /// `ds_ordered_count` serves the waves as they come, not in the order of their launch.
     UnorderedCount,
     /// If some waves skip a barrier, they wait for the others there. The hardware would have them
@@ -46,6 +48,7 @@ impl fmt::Display for NoteKind {
             Self::VaryingFloatMode => "the float mode depends on the path; the first one was used",
             Self::HostDenormals => "the device decides whether denormals are kept or flushed",
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",
+            Self::HostFma => "the device decides whether a fused multiply-add rounds once",
             Self::UnorderedCount => "an ordered count serves the waves in any order",
             Self::SkippedBarrier => "waves that skip this barrier do not pair it with a later one",
         })

@@ -20,6 +20,8 @@ pub struct Target {
     pub float64: bool,
     /// `shaderFloat16`, with denormals kept and rounding to nearest even.
     pub float16: bool,
+    /// `shaderFmaFloat32`, and `shaderFmaFloat64` too if the device has `float64`.
+    pub fma: bool,
     /// `shaderBufferInt64Atomics`.
     pub buffer_int64_atomics: bool,
     /// `bufferDeviceAddress`.
@@ -159,6 +161,7 @@ const VULKAN_1_3: Target = Target {
     int64: false,
     float64: false,
     float16: false,
+    fma: false,
     buffer_int64_atomics: false,
     device_addresses: true,
     descriptor_indexing: false,
@@ -229,6 +232,8 @@ impl Target {
             Feature::Int64 => self.int64,
             Feature::Float64 => self.float64,
             Feature::Float16 => self.float16,
+            Feature::FmaFloat32 => self.fma,
+            Feature::FmaFloat64 => self.fma && self.float64,
             Feature::BufferInt64Atomics => self.buffer_int64_atomics,
             Feature::DeviceAddresses => self.device_addresses,
             // Vulkan 1.3 requires it.

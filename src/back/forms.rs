@@ -46,7 +46,7 @@ const fn signature(op: Op) -> (Option<Form>, Option<Form>) {
     let (operands, result) = match op {
         Select | Merge | Param | Exit | Const | Undef | Extract | Tuple => return (None, None),
         FAdd | FSub | FMul | Fma | FDiv | Sqrt | InverseSqrt | Exp2 | Log2 | Sin | Cos | FNeg
-        | FAbs | FMin | FMax | Floor | Ceil | Trunc | RoundEven | F32ToF64 | F64ToF32 => {
+        | FAbs | FMin | FMax | FClamp | Floor | Ceil | Trunc | RoundEven | F32ToF64 | F64ToF32 => {
             (Float, Float)
         }
         FEq | FLt | FLe | FLessOrMore | IsNan | FToU | FToS | PackHalf => (Float, Int),

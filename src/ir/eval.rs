@@ -100,7 +100,9 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
         Op::Flush if args[0] & infinity == 0 => return args[0] & sign,
         Op::Flush | Op::WantDenormals => return args[0],
         Op::DivScaleFlag => return DivisionLimits::new(wide).scale(a, a, b).1.into(),
-        Op::UnpackHalf | Op::F16ToF32 => f16::from_bits(integer as u16).to_f64(),
+        Op::UnpackHalf | Op::F16ToF32 => {
+            return f16::from_bits(integer as u16).to_f32().to_bits().into();
+        }
         Op::UToF32 => integer.into(),
         Op::SToF32 => (integer as i32).into(),
         Op::FAdd => a + b,
@@ -131,6 +133,8 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
         Op::FMin | Op::FMax | Op::FMinOrdered | Op::FMaxOrdered if b.is_nan() => a,
         Op::FMin | Op::FMinOrdered => std::cmp::min_by(a, b, f64::total_cmp),
         Op::FMax | Op::FMaxOrdered => std::cmp::max_by(a, b, f64::total_cmp),
+        Op::FClamp if a.is_nan() => b,
+        Op::FClamp => std::cmp::min_by(std::cmp::max_by(a, b, f64::total_cmp), c, f64::total_cmp),
         Op::Fract => {
             let below_one = if wide { 1f64.next_down() } else { 1f32.next_down().into() };
             (a - a.floor()).clamp(0.0, below_one)
@@ -141,8 +145,12 @@ fn evaluate_float(op: Op, wide: bool, args: [u64; 4], denormals: Denormals) -> u
         Op::RoundEven => a.round_ties_even(),
         _ => unreachable!("`{}` is not pure", op.name()),
     };
-    // One NaN for all, so that output does not depend on the machine that compiles.
-    let result = if result.is_nan() { f64::from_bits(0x7ff8 << 48) } else { result };
+    if result.is_nan() {
+        // As on AMD's hardware, and whatever the machine that compiles would give.
+        let quiet = (infinity >> 1) & !infinity;
+        let operand = args.into_iter().find(|bits| bits & !sign > infinity);
+        return operand.unwrap_or(sign | infinity) | quiet;
+    }
     if wide { to_f64(result) } else { to_f32(result) }
 }
 

@@ -52,6 +52,13 @@ impl<'b, T: Float> Val<'b, T> {
         self.unary(op)
     }
 
+    /// Whether it is known to be no signalling NaN, and to have been through the denormal mode.
+    pub fn is_canonical(self) -> bool {
+        let op = self.builder.inst(self.value).op;
+        self.as_number() == Some(0.0)
+            || matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FDiv)
+    }
+
     pub fn is_zero(self) -> Bool<'b> {
         self.eq(self.number(0.0))
     }

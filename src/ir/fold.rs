@@ -1,7 +1,7 @@
 //! The identities that the builder applies. Each looks a fixed distance up its operands.
 
 use super::builder::State;
-use super::{Inst, Op, Type, Value};
+use super::{Inst, Op, Type, Value, evaluate};
 
 /// How far implication looks into conditions.
 const LOGIC_DEPTH: u32 = 3;
@@ -46,6 +46,12 @@ impl State {
                 Op::FNeg => Some(self.op(Op::FAbs, &[self.func[a].args[0]])),
                 _ => None,
             },
+            Op::FMin => {
+                let [x, low, ..] = self.func.defined_by(Op::FMax, a)?;
+                let bounds = [self.func.constant(low)?, self.func.constant(b)?, 0, 0];
+                let is_range = evaluate(Op::FLt, inst.ty, bounds, self.func.setup.denormals) != 0;
+                is_range.then(|| self.op(Op::FClamp, &[x, low, b]))
+            }
             Op::F16ToF32 => {
                 let (word, mask) = self.split_constant(Op::And, a)?;
                 (mask as u16 == u16::MAX).then(|| self.op(Op::F16ToF32, &[word]))

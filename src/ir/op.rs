@@ -177,9 +177,12 @@ opcodes! {
     /// A host may treat this and `fabs` as arithmetic, so raw bits must not go through them.
     FNeg          "fneg"           Host  Pure        (N) -> N;
     FAbs          "fabs"           Host  Pure        (N) -> N;
-    /// If one operand is NaN, the other. Of two zeros, either.
+    /// If one operand is NaN, the other. Of two zeros, either, unless the target has
+    /// `float_controls2`: then minus zero is the lower.
     FMin          "fmin"           Host  Commutative (N, N) -> N;
     FMax          "fmax"           Host  Commutative (N, N) -> N;
+    /// `(x, low, high)`: `fmin(fmax(x, low), high)`, where `low` is below `high`.
+    FClamp        "fclamp"         Host  Pure        (N, N, N) -> N;
     Floor         "floor"          Host  Pure        (N) -> N;
     Ceil          "ceil"           Host  Pure        (N) -> N;
     Trunc         "trunc"          Host  Pure        (N) -> N;

@@ -1,10 +1,11 @@
 //! The pure operations.
 
 use super::section::Id;
-use super::spec::{Glsl, Spv, decoration};
+use super::spec::{Glsl, Spv, capability, decoration};
 use super::{GLSL, Writer};
 use crate::back::forms::{Form, operand_form};
 use crate::ir::{Inst, Op, Type, Value};
+use crate::{Feature, NoteKind};
 
 /// What the header must declare for the arithmetic that was written.
 #[derive(Default)]
@@ -27,6 +28,7 @@ enum Recipe {
     Shift(Spv),
     MulHigh(Spv),
     Select,
+    Fma,
     /// A word of a 64-bit value.
     Half(usize),
     UnpackHalf,
@@ -74,7 +76,7 @@ const fn recipe(op: Op) -> Recipe {
         Op::FAdd        => Core(Spv::FAdd),
         Op::FSub        => Core(Spv::FSub),
         Op::FMul        => Core(Spv::FMul),
-        Op::Fma         => Extended(Glsl::Fma),
+        Op::Fma         => Fma,
         Op::FDiv        => Core(Spv::FDiv),
         Op::Sqrt        => Extended(Glsl::Sqrt),
         Op::InverseSqrt => Extended(Glsl::InverseSqrt),
@@ -86,6 +88,7 @@ const fn recipe(op: Op) -> Recipe {
         Op::FAbs        => Extended(Glsl::FAbs),
         Op::FMin        => Extended(Glsl::NMin),
         Op::FMax        => Extended(Glsl::NMax),
+        Op::FClamp      => Extended(Glsl::NClamp),
         Op::Floor       => Extended(Glsl::Floor),
         Op::Ceil        => Extended(Glsl::Ceil),
         Op::Trunc       => Extended(Glsl::Trunc),
@@ -142,6 +145,7 @@ impl Writer<'_> {
                 let operands = [self.int(x), self.operand(y, form), self.operand(z, form)];
                 self.emit(Spv::Select, ty, operands)
             }
+            Recipe::Fma => self.fma(value, ty, inst),
             Recipe::Half(index) => self.take_word(x, index).0,
             Recipe::UnpackHalf => self.unpack_half(x),
             Recipe::PackHalf => self.pack_half(x),
@@ -151,6 +155,19 @@ impl Writer<'_> {
             self.control_float(id, inst);
         }
         self.define(value, id, form);
+    }
+
+    /// Vulkan lets GLSL's `Fma` round twice.
+    fn fma(&mut self, value: Value, ty: Id, inst: &Inst) -> Id {
+        if self.options.target.fma {
+            let wide = inst.ty == Type::B64;
+            let feature = if wide { Feature::FmaFloat64 } else { Feature::FmaFloat32 };
+            self.require(feature, capability::FMA);
+            return self.apply(Spv::FmaKHR, ty, inst, Form::Float);
+        }
+        self.interface.notes.add(NoteKind::HostFma, Some(self.func.offset(value)));
+        let operands = self.operands(inst, Form::Float);
+        self.extended(Glsl::Fma, ty, &operands[..3])
     }
 
     /// Whether a compare was written as its inverse, for the `not` that is its only use.
@@ -211,6 +228,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn may_contract(&self) -> bool {
-        !self.options.accuracy.unfused_mad
+        let accuracy = self.options.accuracy;
+        // Without `float_controls2`, a driver that may contract may also reassociate.
+        !accuracy.unfused_mad && (self.options.target.float_controls2 || !accuracy.tracks_errors())
     }
 }

@@ -25,6 +25,8 @@ const EXTENSIONS: &[(Feature, &str)] = &[
     (Feature::SampleInterlock, "SPV_EXT_fragment_shader_interlock"),
     (Feature::StencilExport, "SPV_EXT_shader_stencil_export"),
     (Feature::FullyCovered, "SPV_EXT_fragment_fully_covered"),
+    (Feature::FmaFloat32, "SPV_KHR_fma"),
+    (Feature::FmaFloat64, "SPV_KHR_fma"),
     (Feature::SubgroupClock, "SPV_KHR_shader_clock"),
     (Feature::FloatControls2, "SPV_KHR_float_controls2"),
     (Feature::MaximalReconvergence, "SPV_KHR_maximal_reconvergence"),

@@ -122,6 +122,7 @@ pub enum Spv {
     GroupNonUniformShuffle = 345,
     GroupNonUniformQuadBroadcast = 365,
     GroupNonUniformQuadSwap = 366,
+    FmaKHR = 4427,
     ReadClock = 5056,
     SetMeshOutputs = 5295,
     BeginInvocationInterlock = 5364,
@@ -158,6 +159,7 @@ pub enum Glsl {
     InterpolateAtOffset = 78,
     NMin = 79,
     NMax = 80,
+    NClamp = 81,
 }
 
 pub mod capability {
@@ -201,6 +203,7 @@ pub mod capability {
     pub const PIXEL_INTERLOCK: u32 = 5378;
     pub const DEMOTE_TO_HELPER_INVOCATION: u32 = 5379;
     pub const FLOAT_CONTROLS2: u32 = 6029;
+    pub const FMA: u32 = 6030;
 }
 
 pub mod addressing {

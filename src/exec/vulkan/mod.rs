@@ -7,6 +7,7 @@
 mod buffer;
 mod commands;
 mod dispatch;
+mod fma;
 mod instance;
 mod physical;
 mod pipeline;

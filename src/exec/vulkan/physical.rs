@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use ash::{khr, vk};
 
+use super::fma::FmaFeatures;
 use super::instance::Instance;
 use super::{Error, Settings, failed};
 use crate::{FloatControls, Target};
@@ -31,6 +32,7 @@ struct Report {
     float_controls2: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>,
     clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
     reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
+    fma: FmaFeatures,
 }
 
 fn name_of(properties: &vk::PhysicalDeviceProperties) -> String {
@@ -110,6 +112,7 @@ impl Physical {
             vk::PhysicalDeviceShaderClockFeaturesKHR::default().shader_subgroup_clock(true);
         let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
             .shader_maximal_reconvergence(true);
+        let mut fma = FmaFeatures::new(target.fma, target.fma && target.float64);
 
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(self.queue_family)
@@ -123,6 +126,10 @@ impl Physical {
         if target.float_controls2 {
             extensions.push(khr::shader_float_controls2::NAME.as_ptr());
             info = info.push_next(&mut float_controls2);
+        }
+        if target.fma {
+            extensions.push(FmaFeatures::EXTENSION.as_ptr());
+            info = info.push_next(&mut fma);
         }
         if target.subgroup_clock {
             extensions.push(khr::shader_clock::NAME.as_ptr());
@@ -157,6 +164,9 @@ impl Report {
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut report.features12);
         if has(khr::shader_float_controls2::NAME) {
             features = features.push_next(&mut report.float_controls2);
+        }
+        if has(FmaFeatures::EXTENSION) {
+            features = features.push_next(&mut report.fma);
         }
         if has(khr::shader_clock::NAME) {
             features = features.push_next(&mut report.clock);
@@ -231,6 +241,7 @@ impl Report {
                 v12.shader_rounding_mode_rte_float16,
                 v12.shader_signed_zero_inf_nan_preserve_float16,
             ]),
+            fma: all(&[self.fma.float32]) && (all(&[self.fma.float64]) || !float64),
             buffer_int64_atomics: all(&[features12.shader_buffer_int64_atomics]),
             device_addresses: all(&[features12.buffer_device_address]),
             descriptor_indexing: all(&[

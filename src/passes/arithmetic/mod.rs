@@ -1,4 +1,5 @@
-//! Lowers the guest's arithmetic rules, as exactly as the caller's [`Accuracy`] asks.
+//! Lowers the guest's arithmetic rules, as exactly as the caller's
+//! [`Accuracy`](crate::Accuracy) asks.
 
 mod cube;
 mod division;
@@ -8,7 +9,7 @@ mod rules;
 pub use half::{f16_to_f32, f32_to_f16, f32_to_f16_toward_zero};
 
 use crate::ir::{Builder, Float, Inst, Level, Op, Type, U32, Val, Value};
-use crate::{Accuracy, Options, Target};
+use crate::{Options, Target};
 use cube::Cube;
 
 /// The host operations for a pure guest operation or a clock. `None` for any other.
@@ -21,9 +22,8 @@ pub fn lower(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
         return None;
     }
     match b.inst(inst.args[0]).ty {
-        Type::B64 => lower_any_width::<f64>(b, inst, options.accuracy),
-        _ => lower_single(b, inst, options)
-            .or_else(|| lower_any_width::<f32>(b, inst, options.accuracy)),
+        Type::B64 => lower_any_width::<f64>(b, inst, options),
+        _ => lower_single(b, inst, options).or_else(|| lower_any_width::<f32>(b, inst, options)),
     }
 }
 
@@ -56,12 +56,15 @@ fn lower_single(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
     })
 }
 
-fn lower_any_width<T: Float>(b: &Builder, inst: &Inst, accuracy: Accuracy) -> Option<Value> {
+fn lower_any_width<T: Float>(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
+    let accuracy = options.accuracy;
+    // SPIR-V has ordered the zeros of a minimum only since the time of that extension.
+    let breaks_ties = accuracy.signed_zeros && !options.target.float_controls2;
     let arg = |at: usize| b.val::<T>(inst.args[at]);
     let host = |op| b.op(op, inst.operands());
     Some(match inst.op {
-        Op::FMinOrdered if accuracy.signed_zeros => rules::min(arg(0), arg(1)).value,
-        Op::FMaxOrdered if accuracy.signed_zeros => rules::max(arg(0), arg(1)).value,
+        Op::FMinOrdered if breaks_ties => rules::min(arg(0), arg(1)).value,
+        Op::FMaxOrdered if breaks_ties => rules::max(arg(0), arg(1)).value,
         Op::FMinOrdered => host(Op::FMin),
         Op::FMaxOrdered => host(Op::FMax),
         Op::FToUSaturate if accuracy.saturating_conversions => rules::to_unsigned(arg(0)).value,

@@ -33,17 +33,11 @@ fn break_tie<'b, T: Float>(
     }
     let both = signs(a.top_word(), b.top_word());
     // Equal operands differ at most in their sign, unless they are flushed denormals.
-    let are_canonical = keeps_denormals(a) || is_computed(a) && is_computed(b);
+    let are_canonical = keeps_denormals(a) || a.is_canonical() && b.is_canonical();
     a.eq(b).select(
         if are_canonical { a.with_top_word(both) } else { chosen.with_sign_of(both) },
         chosen,
     )
-}
-
-/// Whether it has been through the function's denormal mode.
-fn is_computed<T: Float>(a: Val<T>) -> bool {
-    let op = a.builder.inst(a.value).op;
-    a.as_number() == Some(0.0) || matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FDiv)
 }
 
 pub fn min<'b, T: Float>(a: Val<'b, T>, b: Val<'b, T>) -> Val<'b, T> {
@@ -54,16 +48,24 @@ pub fn max<'b, T: Float>(a: Val<'b, T>, b: Val<'b, T>) -> Val<'b, T> {
     if b.constant() == Some(0) { a.max(b).abs() } else { break_tie(a.max(b), [a, b], |a, b| a & b) }
 }
 
-/// A maximum with zero also replaces NaN.
+/// Clamps to a range of integers, which ends before `end`. NaN becomes `start`.
+fn clamp_below<T: Float>(a: Val<T>, start: f64, end: f64) -> Val<T> {
+    let last = if Val::<T>::IS_DOUBLE { end - 1.0 } else { (end as f32).next_down().into() };
+    a.max(a.number(start)).min(a.number(last))
+}
+
 pub fn to_unsigned<T: Float>(a: Val<T>) -> U32 {
-    let in_range = a.max(a.number(0.0)).unary::<u32>(Op::FToU);
-    a.ge(a.number(2f64.powi(32))).select(u32::MAX, in_range)
+    let end = 2f64.powi(32);
+    let in_range = clamp_below(a, 0.0, end).unary::<u32>(Op::FToU);
+    if Val::<T>::IS_DOUBLE { in_range } else { a.ge(a.number(end)).select(u32::MAX, in_range) }
 }
 
 pub fn to_signed<T: Float>(a: Val<T>) -> I32 {
-    let limit = 2f64.powi(31);
-    let in_range = a.max(a.number(-limit)).unary::<i32>(Op::FToS);
-    a.lt(a.number(limit)).select(in_range, a.is_nan().select(0, i32::MAX))
+    let end = 2f64.powi(31);
+    let in_range = clamp_below(a, -end, end).unary::<i32>(Op::FToS);
+    let number =
+        if Val::<T>::IS_DOUBLE { in_range } else { a.ge(a.number(end)).select(i32::MAX, in_range) };
+    a.is_nan().select(0, number)
 }
 
 pub fn fract<T: Float>(a: Val<T>, accuracy: Accuracy) -> Val<T> {

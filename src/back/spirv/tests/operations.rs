@@ -67,6 +67,7 @@ fn is_defined(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> bool {
         Op::FToS => (i32::MIN.into()..=i32::MAX.into()).contains(&x),
         Op::Sin | Op::Cos => x.abs() <= std::f64::consts::PI,
         Op::Log2 | Op::InverseSqrt => x > 1e-37,
+        Op::FClamp => y + 1e-37 < float(ty, c),
         Op::Exp2 => !x.is_nan(),
         Op::FDiv => (1e-37..1e37).contains(&y.abs()),
         _ => true,
@@ -82,7 +83,9 @@ fn matches(op: Op, ty: Type, mode: Denormals, expected: u64, found: u64) -> bool
         Op::PackHalf => {
             [expected, found].iter().all(|bits| bits & !0x8000 > 0x7c00 && bits >> 16 == 0)
         }
-        Op::FMin | Op::FMax => evaluate(Op::FEq, ty, [expected, found, 0, 0], mode) != 0,
+        Op::FMin | Op::FMax | Op::FClamp => {
+            evaluate(Op::FEq, ty, [expected, found, 0, 0], mode) != 0
+        }
         _ => false,
     };
     expected == found || near || gives_float && x.is_nan() && y.is_nan()

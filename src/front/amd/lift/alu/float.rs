@@ -16,7 +16,8 @@ impl Order {
         if !self.ieee {
             return picked;
         }
-        [b, a].into_iter().fold(picked, |picked, x| is_signalling(x).select(quiet(x), picked))
+        let suspects = [b, a].into_iter().filter(|x| !x.is_canonical());
+        suspects.fold(picked, |picked, x| is_signalling(x).select(quiet(x), picked))
     }
 
     pub fn min<'b, T: Float>(self, a: Val<'b, T>, b: Val<'b, T>) -> Val<'b, T> {
@@ -55,7 +56,7 @@ pub fn quiet<T: Float>(nan: Val<T>) -> Val<T> {
 
 /// The clamp modifier. NaN becomes zero under `dx10_clamp`, and minus zero always does.
 pub fn clamp<T: Float>(a: Val<T>, dx10_clamp: bool) -> Val<T> {
-    let clamped = a.max(a.number(0.0)).min(a.number(1.0)).abs();
+    let clamped = Order { ieee: false }.max(a, a.number(0.0)).min(a.number(1.0));
     if dx10_clamp { clamped } else { a.is_nan().select(a, clamped) }
 }
 

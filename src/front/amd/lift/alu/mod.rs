@@ -17,6 +17,8 @@ mod operands;
 mod results;
 mod scalar;
 mod sources;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 mod trig_preop;
 mod vector;
 mod wide;

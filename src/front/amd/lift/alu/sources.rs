@@ -34,6 +34,8 @@ impl Vector<'_, '_> {
     fn source_type(&self, index: usize) -> Type {
         match self.inst.op {
             Valu::Mix { .. } if self.inst.modifiers.op_sel_hi(index) => Type::F16,
+            // So that `op_sel` can pick the half that has the count.
+            Valu::AlignBit | Valu::AlignByte if index == 2 => Type::U16,
             Valu::SaturateBytes if index == 0 => Type::B32,
             _ => self.signature.sources[index],
         }
@@ -97,7 +99,12 @@ impl<'b> Lifter<'b> {
             }
             Type::F32 => float_source(v, self.source_word(v, index, ty)?.cast::<f32>(), ty, sign),
             Type::B32 | Type::U32 | Type::I32 => {
-                sign.on_bits(self.source_word(v, index, ty)?, SIGN).value
+                let word = self.source_word(v, index, ty)?;
+                // On the result of float arithmetic, the float forms are as exact and need no casts.
+                match word.cast::<f32>() {
+                    float if float.is_canonical() => sign.on_float(float).value,
+                    _ => sign.on_bits(word, SIGN).value,
+                }
             }
             element => {
                 let word = self.source_word(v, index, ty)?;
