@@ -1,5 +1,7 @@
 //! The front end for GCN2 and RDNA2 machine code.
 
+#[cfg(test)]
+mod coverage;
 mod flow;
 pub(crate) mod isa;
 mod lift;
