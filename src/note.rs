@@ -29,9 +29,6 @@ pub enum NoteKind {
     HostFma,
     /// `ds_ordered_count` serves the waves as they come, not in the order of their launch.
     UnorderedCount,
-    /// If some waves skip a barrier, they wait for the others there. The hardware would have them
-    /// meet the others at the next barrier that they do reach.
-    SkippedBarrier,
 }
 
 impl fmt::Display for NoteKind {
@@ -50,7 +47,6 @@ impl fmt::Display for NoteKind {
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",
             Self::HostFma => "the device decides whether a fused multiply-add rounds once",
             Self::UnorderedCount => "an ordered count serves the waves in any order",
-            Self::SkippedBarrier => "waves that skip this barrier do not pair it with a later one",
         })
     }
 }

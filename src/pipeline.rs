@@ -45,7 +45,7 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
         func = tidy(fitted, "fit waves");
     }
     // After fitting, which may put the whole shader under a branch.
-    if let Some(uniform) = sync::make_barriers_uniform(&func, &mut notes) {
+    if let Some(uniform) = sync::make_barriers_uniform(&func) {
         func = tidy(uniform, "barriers");
     }
     // After the barriers, whose votes take shared memory too.

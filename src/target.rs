@@ -40,6 +40,9 @@ pub struct Target {
     pub max_storage_buffers: u32,
     /// The vote, ballot and shuffle bits of `subgroupSupportedOperations`.
     pub subgroup_operations: bool,
+    /// The invocations of a subgroup run in step, so a memory barrier is enough to order them.
+    /// Lavapipe needs this: it takes a subgroup's control barrier for one of the workgroup.
+    pub lockstep_subgroups: bool,
     /// `shaderSubgroupClock`.
     pub subgroup_clock: bool,
     /// `shaderMaximalReconvergence`.
@@ -171,6 +174,7 @@ const VULKAN_1_3: Target = Target {
     push_constant_bytes: 128,
     max_storage_buffers: 4,
     subgroup_operations: false,
+    lockstep_subgroups: false,
     subgroup_clock: false,
     maximal_reconvergence: false,
     float_controls2: false,
@@ -203,6 +207,7 @@ const DESKTOP: Target = Target {
 /// Mesa 26 at its default vector width.
 const LAVAPIPE: Target = Target {
     subgroup_size: 8,
+    lockstep_subgroups: true,
     graphics: Graphics::LAVAPIPE,
     float16: false,
     max_storage_buffers: 1_015_808,

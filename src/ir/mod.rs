@@ -220,6 +220,11 @@ impl Function {
         (inst.op == op).then_some(inst.args)
     }
 
+    /// The `if` or `loop` that a region belongs to.
+    pub fn construct_of(&self, region: Value) -> Value {
+        if self[region].op == Op::Else { self[region].args[0] } else { region }
+    }
+
     /// The `if` that a `merge` belongs to.
     pub fn branch_of(&self, merge: &Inst) -> Value {
         self[self[merge.args[2]].args[0]].args[0]

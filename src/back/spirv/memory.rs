@@ -125,6 +125,9 @@ impl Writer<'_> {
             modes if modes.has_workgroups() => order | semantics::WORKGROUP_MEMORY,
             _ => order,
         });
+        if op == Op::WaveBarrier && self.options.target.lockstep_subgroups {
+            return self.code.put(Spv::MemoryBarrier, [scope, order]);
+        }
         self.code.put(Spv::ControlBarrier, [scope, scope, order]);
     }
 

@@ -257,6 +257,7 @@ impl Report {
             push_constant_bytes: limits.max_push_constants_size,
             max_storage_buffers: limits.max_per_stage_descriptor_storage_buffers,
             subgroup_operations: self.v11.subgroup_supported_operations.contains(operations),
+            lockstep_subgroups: v12.driver_id == vk::DriverId::MESA_LLVMPIPE,
             subgroup_clock: all(&[self.clock.shader_subgroup_clock]),
             maximal_reconvergence: all(&[self.reconvergence.shader_maximal_reconvergence]),
             float_controls2: all(&[self.float_controls2.shader_float_controls2])

@@ -13,7 +13,7 @@ const LANE: usize = 3;
 ///
 /// A term that is not understood costs only the bits that it can reach. So an address that a loop
 /// steps by whole waves still tells the lanes apart.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Affine {
     scales: [u32; 4],
     constant: u32,

@@ -96,7 +96,7 @@ enum Kind {
 }
 
 /// An access, or the sum of several.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Touch {
     /// The first and the last of the instructions.
     values: [Value; 2],
@@ -137,6 +137,11 @@ fn hull<T: Ord + Copy>(a: [T; 2], b: [T; 2]) -> [T; 2] {
 
 /// Adds a touch to a list. A full list has room for just one more of each memory and kind.
 fn record(list: &mut Vec<Touch>, touch: Touch) {
+    let place = |touch: &Touch| Touch { values: [Value::ENTRY; 2], ..*touch };
+    if let Some(same) = list.iter_mut().find(|known| place(known) == place(&touch)) {
+        same.values = hull(same.values, touch.values);
+        return;
+    }
     let mut sums = list.iter_mut().skip(MAX_TOUCHES);
     match sums.find(|sum| (sum.memory, sum.kind) == (touch.memory, touch.kind)) {
         Some(sum) => {
@@ -190,14 +195,7 @@ impl Search<'_> {
             Op::EndIf => {
                 let other = self.branches.pop().expect("regions nest");
                 self.path.is_from_header |= other.is_from_header;
-                for touch in other.touches {
-                    let is_same = |known: &Touch| {
-                        known.values == [touch.values[1]; 2] && known.values == touch.values
-                    };
-                    if !self.path.touches.iter().any(is_same) {
-                        record(&mut self.path.touches, touch);
-                    }
-                }
+                other.touches.into_iter().for_each(|touch| record(&mut self.path.touches, touch));
             }
             Op::Loop => {
                 let was_from_header = std::mem::replace(&mut self.path.is_from_header, true);

@@ -3,6 +3,7 @@
 mod address;
 mod barriers;
 mod hazards;
+mod phases;
 mod shared_memory;
 
 pub use barriers::make_barriers_uniform;

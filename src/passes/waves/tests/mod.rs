@@ -11,8 +11,9 @@ mod strategy;
 use serde_json::json;
 
 use crate::exec::testing;
+use crate::ir::{Function, Op};
 use crate::request::Request;
-use crate::{Isa, Module, Options, Resolved, Target};
+use crate::{Error, Isa, Module, Options, Resolved, Shader, Target, pipeline};
 
 const SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
 
@@ -107,13 +108,28 @@ impl Kernel {
         run_everywhere(self.expecting(code, input, output));
     }
 
-    fn compile(self, code: &str, options: &Options) -> Result<Module, crate::Error> {
+    fn lift(self, code: &str) -> Result<(Shader, Resolved), Error> {
         let request = testing::request(self.json(code, &self.each_thread(|_| [0; 4])));
         let shader = crate::lift(&request.program(), request.state())?;
         let mut draw = Resolved::new();
         shader.plan().resolve(request.user_data(), request.state(), &mut draw)?;
+        Ok((shader, draw))
+    }
+
+    fn compile(self, code: &str, options: &Options) -> Result<Module, Error> {
+        let (shader, draw) = self.lift(code)?;
         Ok(shader.compile(draw.key(), options)?.swap_remove(0))
     }
+
+    /// How often an operation comes up in the lowered code.
+    fn count(self, op: Op, code: &str, options: &Options) -> usize {
+        let (shader, draw) = self.lift(code).unwrap();
+        count(&pipeline::lower(&shader, draw.key(), options).unwrap().func, op)
+    }
+}
+
+fn count(func: &Function, op: Op) -> usize {
+    func.iter().filter(|(_, inst)| inst.op == op).count()
 }
 
 fn words(words: &[u32]) -> String {

@@ -1,8 +1,7 @@
 //! Which strategy a shader gets, and what its module says of that.
 
-use super::{GCN, Kernel, WAVE32, subgroups_of};
-use crate::exec::testing;
-use crate::ir::{self, Builder, Function, Op};
+use super::{GCN, Kernel, WAVE32, WAVE64, count, subgroups_of};
+use crate::ir::{self, Builder, Op};
 use crate::{ErrorKind, Feature, Options, Strategy, Target};
 
 const BROADCAST: &str = "v_readlane_b32 s10, v1, 5; v_mov_b32 v2, s10";
@@ -73,21 +72,9 @@ fn thread_ids_follow_the_lanes_in_a_group_of_any_shape() {
     }
 }
 
-fn count(func: &Function, op: Op) -> usize {
-    func.iter().filter(|(_, inst)| inst.op == op).count()
-}
-
 #[test]
 fn packing_shuffles_only_between_the_parts_that_a_pattern_can_reach() {
-    let shuffles = |code: &str| {
-        let kernel = super::WAVE64;
-        let request = testing::request(kernel.json(code, &[[0; 4]; 64]));
-        let shader = crate::lift(&request.program(), request.state()).unwrap();
-        let mut draw = crate::Resolved::new();
-        shader.plan().resolve(request.user_data(), request.state(), &mut draw).unwrap();
-        let lowered = crate::pipeline::lower(&shader, draw.key(), &subgroups_of(4)).unwrap();
-        count(&lowered.func, Op::Shuffle)
-    };
+    let shuffles = |code| WAVE64.count(Op::Shuffle, code, &subgroups_of(4));
     assert_eq!(shuffles("v_mov_b32_dpp v1, v1 row_xmask:8"), 0);
     assert_eq!(shuffles("v_mov_b32_dpp v1, v1 quad_perm:[1,0,3,2]"), 16);
     assert_eq!(shuffles("v_mov_b32_dpp v1, v1 row_ror:1"), 32);
