@@ -49,6 +49,8 @@ struct Details {
     phase: Phase,
     shader: Option<(Stage, u64)>,
     offset: Option<u32>,
+    /// Whether the offset is shown in words, as Direct3D counts.
+    in_words: bool,
     instruction: Option<&'static str>,
     reason: String,
 }
@@ -62,6 +64,7 @@ impl Error {
             phase,
             shader: None,
             offset: None,
+            in_words: false,
             instruction: None,
             reason,
         }))
@@ -71,6 +74,12 @@ impl Error {
     pub(crate) fn at(mut self, offset: u32) -> Self {
         self.0.offset.get_or_insert(offset);
         self
+    }
+
+    /// The same for a word of a Direct3D program.
+    pub(crate) fn at_word(mut self, word: u32) -> Self {
+        self.0.in_words = true;
+        self.at(4 * word)
     }
 
     pub(crate) fn in_instruction(mut self, mnemonic: &'static str) -> Self {
@@ -103,7 +112,8 @@ impl Error {
         self.0.shader.map(|(_, hash)| hash)
     }
 
-    /// The byte offset of the guest instruction at fault, from the program's address.
+    /// The byte offset of the guest instruction at fault, from the program's address. In DXBC,
+    /// it counts from the program's version word.
     pub fn offset(&self) -> Option<u32> {
         self.0.offset
     }
@@ -130,8 +140,10 @@ impl fmt::Display for Details {
         if let Some((stage, hash)) = self.shader {
             write!(f, " {stage} shader {hash:016x}")?;
         }
-        if let Some(offset) = self.offset {
-            write!(f, " at {offset:#x}")?;
+        match self.offset {
+            Some(offset) if self.in_words => write!(f, " at word {}", offset / 4)?,
+            Some(offset) => write!(f, " at {offset:#x}")?,
+            None => {}
         }
         if let Some(mnemonic) = self.instruction {
             write!(f, " ({mnemonic})")?;

@@ -5,6 +5,7 @@ mod back;
 #[cfg(feature = "cli")]
 mod cli;
 mod descriptor;
+pub mod dxbc;
 mod error;
 #[cfg(feature = "cli")]
 mod exec;

@@ -12,12 +12,16 @@ use crate::{Key, Resolved, Shader};
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub fn read(path: &Path) -> Result<Request, FileError> {
+    Ok(Request::parse(&read_bytes(path)?)?)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err("the file is past the limit of 1 GiB".into());
     }
-    Ok(Request::parse(&bytes)?)
+    Ok(bytes)
 }
 
 /// The request's own draw. Without one, a note says that the default key stands in.

@@ -133,7 +133,11 @@ impl Tally {
 }
 
 fn disassemble(path: &Path) -> Result<String, FileError> {
-    let request = input::read(path)?;
+    let bytes = input::read_bytes(path)?;
+    if crate::dxbc::is_bytecode(&bytes) {
+        return Ok(crate::dxbc::Container::parse(&bytes)?.disassemble()?);
+    }
+    let request = crate::request::Request::parse(&bytes)?;
     Ok(amd::disassemble(&request.program(), request.state())?)
 }
 
