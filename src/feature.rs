@@ -62,6 +62,13 @@ features! {
     FloatControls2       "shaderFloatControls2";
     MaximalReconvergence "shaderMaximalReconvergence";
     SubgroupClock        "shaderSubgroupClock";
+    DescriptorIndexing   "descriptorIndexing";
+    RobustImageAccess    "robustImageAccess";
+    RobustImageAccess2   "robustImageAccess2";
+    CubeArrays           "imageCubeArray";
+    MinLod               "shaderResourceMinLod";
+    MultisampledStorage  "shaderStorageImageMultisample";
+    ImageInt64Atomics    "shaderImageInt64Atomics";
     SubgroupVote         "VK_SUBGROUP_FEATURE_VOTE_BIT";
     SubgroupBallot       "VK_SUBGROUP_FEATURE_BALLOT_BIT";
     SubgroupShuffle      "VK_SUBGROUP_FEATURE_SHUFFLE_BIT";

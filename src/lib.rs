@@ -47,7 +47,7 @@ pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
-pub use resources::{
+pub use resources::{DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat, 
     Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, PageTable, Plan, Resolved,
 };
 pub use shader::{Shader, lift};

@@ -29,6 +29,14 @@ pub enum NoteKind {
     HostFma,
     /// `ds_ordered_count` serves the waves as they come, not in the order of their launch.
     UnorderedCount,
+    /// No host view can stand for a T# in the way that an instruction uses it. It acts as null.
+    UnusableImage,
+    /// Outside a pixel shader, a sample that takes its level from its quad reads the first level.
+    NoDerivatives,
+    /// The shader filters a format that hosts lack: within one level, and with no border colour.
+    ShaderFilter,
+    /// A gather or a texel offset that hosts lack is measured in one level, perhaps the wrong one.
+    TexelLevel,
 }
 
 impl fmt::Display for NoteKind {
@@ -46,6 +54,10 @@ impl fmt::Display for NoteKind {
             Self::HostDenormals => "the device decides whether denormals are kept or flushed",
             Self::HostFloatRules => "the device decides rounding, signed zeros, infinities and NaN",
             Self::HostFma => "the device decides whether a fused multiply-add rounds once",
+            Self::UnusableImage => "an image cannot be used this way on a host, and acts as null",
+            Self::NoDerivatives => "a sample has no derivatives, and starts from the first level",
+            Self::ShaderFilter => "a format that hosts lack is filtered in one level, with no border",
+            Self::TexelLevel => "a gather or a texel offset may be measured in the wrong level",
             Self::UnorderedCount => "an ordered count serves the waves in any order",
         })
     }

@@ -48,6 +48,15 @@ pub enum Stage {
     Mesh,
 }
 
+impl Stage {
+    /// Whether its lanes are pixels in squares of four, across which derivatives are taken.
+    pub(crate) fn has_quads(self) -> bool {
+        match self {
+            Self::Compute => false,
+        }
+    }
+}
+
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

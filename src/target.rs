@@ -30,6 +30,16 @@ pub struct Target {
     pub descriptor_indexing: bool,
     /// `robustBufferAccess2`, enabled on the device.
     pub robust_buffer_access2: bool,
+    /// `robustImageAccess2`.
+    pub robust_image_access2: bool,
+    /// `imageCubeArray`.
+    pub cube_arrays: bool,
+    /// `shaderResourceMinLod`.
+    pub min_lod: bool,
+    /// `shaderStorageImageMultisample`.
+    pub multisampled_storage: bool,
+    /// `shaderImageInt64Atomics`.
+    pub image_int64_atomics: bool,
     /// `minStorageBufferOffsetAlignment`.
     pub storage_buffer_alignment: u32,
     /// `maxComputeWorkGroupSize`.
@@ -169,6 +179,11 @@ const VULKAN_1_3: Target = Target {
     device_addresses: true,
     descriptor_indexing: false,
     robust_buffer_access2: false,
+    robust_image_access2: false,
+    cube_arrays: false,
+    min_lod: false,
+    multisampled_storage: false,
+    image_int64_atomics: false,
     storage_buffer_alignment: 256,
     max_group_size: [128, 128, 64],
     push_constant_bytes: 128,
@@ -192,6 +207,11 @@ const DESKTOP: Target = Target {
     float16: true,
     buffer_int64_atomics: true,
     descriptor_indexing: true,
+    robust_image_access2: true,
+    cube_arrays: true,
+    min_lod: true,
+    multisampled_storage: true,
+    image_int64_atomics: true,
     storage_buffer_alignment: 64,
     max_group_size: [1024, 1024, 64],
     max_storage_buffers: 1 << 16,
@@ -241,8 +261,14 @@ impl Target {
             Feature::FmaFloat64 => self.fma && self.float64,
             Feature::BufferInt64Atomics => self.buffer_int64_atomics,
             Feature::DeviceAddresses => self.device_addresses,
-            // Vulkan 1.3 requires it.
-            Feature::MemoryModel => true,
+            Feature::DescriptorIndexing => self.descriptor_indexing,
+            Feature::RobustImageAccess2 => self.robust_image_access2,
+            Feature::CubeArrays => self.cube_arrays,
+            Feature::MinLod => self.min_lod,
+            Feature::MultisampledStorage => self.multisampled_storage,
+            Feature::ImageInt64Atomics => self.image_int64_atomics,
+            // Vulkan 1.3 requires these.
+            Feature::MemoryModel | Feature::RobustImageAccess => true,
             Feature::FloatControls2 => self.float_controls2,
             Feature::SubgroupClock => self.subgroup_clock,
             Feature::MaximalReconvergence => self.maximal_reconvergence,

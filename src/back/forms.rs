@@ -6,7 +6,7 @@
 
 use cranelift_entity::EntityRef;
 
-use crate::ir::{Class, Function, Inst, Number, Op, Type, Value};
+use crate::ir::{Class, Function, ImageCall, Inst, Number, Op, Type, Value};
 
 /// How the bits of a value are typed. In a tie, the first that fits wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +71,16 @@ fn signature_of(func: &Function, inst: &Inst) -> (Option<Form>, Option<Form>) {
             (Some(Form::Int), Some(Form::of_number(func.varying(inst).number)))
         }
         (Op::Output, _) => (Some(Form::of_number(func.varying(inst).number)), Some(Form::Int)),
+        (op, _) if op.is_image_call() => {
+            let texel = if ImageCall::is_float(inst) { Form::Float } else { Form::Int };
+            match op {
+                Op::ImageSample | Op::ImageGather => (Some(Form::Float), Some(texel)),
+                Op::ImageDetail => (Some(Form::Float), Some(Form::Float)),
+                Op::ImageLoad => (Some(Form::Int), Some(texel)),
+                Op::ImageStore => (None, Some(Form::Int)),
+                _ => (Some(Form::Int), Some(Form::Int)),
+            }
+        }
         (op, _) => signature(op),
     }
 }

@@ -121,6 +121,9 @@ pub struct VulkanFormat {
 }
 
 impl VulkanFormat {
+    /// No guest format has these bits, but 64-bit atomics need it.
+    pub(crate) const R64_UINT: Self = Self { number: 110, name: "R64_UINT" };
+
     /// Looks up a name such as `R8G8B8A8_UNORM`.
     pub fn from_name(name: &str) -> Option<Self> {
         Format::from_vulkan_name(name).map(|(vulkan, _)| vulkan)
@@ -209,6 +212,22 @@ impl Format {
         };
         let converts_any_width = data.encoding == Encoding::Plain && !matches!(kind, Float | Srgb);
         (converts_any_width || data.variant(kind).is_some()).then_some(Self { row, kind })
+    }
+
+    /// The unsigned integers that fill an element or a block of this one.
+    pub(crate) fn raw(self) -> Self {
+        Self::unsigned(self.block_bytes())
+    }
+
+    /// The unsigned format of 1, 2, 4, 8, 12 or 16 bytes whose components are widest.
+    pub(crate) fn unsigned(bytes: u32) -> Self {
+        let data_format = match bytes {
+            8 => 11,
+            12 => 13,
+            16 => 14,
+            _ => bytes,
+        };
+        Self::from_pair(data_format, NumberKind::Uint as u32).expect("an element has such a size")
     }
 
     /// A Vulkan format by its name, and the guest format that has the same bits.

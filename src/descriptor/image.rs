@@ -86,6 +86,36 @@ pub enum ViewType {
     CubeArray,
 }
 
+impl ViewType {
+    /// How many axes a level has. Those of a cube are its faces'.
+    pub(crate) fn axes(self) -> usize {
+        match self {
+            Self::D1 | Self::D1Array => 1,
+            Self::D3 => 3,
+            _ => 2,
+        }
+    }
+
+    /// Whether coordinates end with the number of a layer or of a cube.
+    pub(crate) fn is_array(self) -> bool {
+        matches!(self, Self::D1Array | Self::D2Array | Self::CubeArray)
+    }
+
+    pub(crate) fn is_cube(self) -> bool {
+        matches!(self, Self::Cube | Self::CubeArray)
+    }
+}
+
+/// For each face of a cube, the axis and the sign of its s, its t and its outward direction.
+pub(crate) const CUBE_FACES: [[(usize, f32); 3]; 6] = [
+    [(2, -1.0), (1, -1.0), (0, 1.0)],
+    [(2, 1.0), (1, -1.0), (0, -1.0)],
+    [(0, 1.0), (2, 1.0), (1, 1.0)],
+    [(0, 1.0), (2, -1.0), (1, -1.0)],
+    [(0, 1.0), (1, -1.0), (2, 1.0)],
+    [(0, -1.0), (1, -1.0), (2, -1.0)],
+];
+
 /// An image descriptor (T#).
 ///
 /// It describes an image and a view of some of its levels and layers. Untiling the texels is the
@@ -110,7 +140,7 @@ impl ImageDescriptor {
     }
 
     #[inline]
-    fn get(&self, field: Field) -> u32 {
+    pub(crate) fn get(&self, field: Field) -> u32 {
         field.get(self.isa, &self.words)
     }
 

@@ -13,5 +13,6 @@ mod sampler;
 pub use buffer::{BufferDescriptor, RangeCheck};
 pub(crate) use format::{Component, Encoding, NumberKind};
 pub use format::{Format, NumericClass, Swizzle, VulkanFormat};
+pub(crate) use image::CUBE_FACES;
 pub use image::{ImageDescriptor, ImageType, ViewType};
 pub use sampler::{AddressMode, BorderColor, CompareOp, Filter, Reduction, SamplerDescriptor};

@@ -113,7 +113,7 @@ impl SamplerDescriptor {
     }
 
     #[inline]
-    fn get(&self, field: Field) -> u32 {
+    pub(crate) fn get(&self, field: Field) -> u32 {
         field.get(self.isa, &self.words)
     }
 

@@ -94,6 +94,11 @@ impl Builder {
         self.0.borrow_mut().func.setup.modes = modes;
     }
 
+    /// The guest offset of the instructions to come.
+    pub fn offset(&self) -> u32 {
+        self.0.borrow().offset
+    }
+
     /// Sets the guest offset of the instructions to come.
     #[inline]
     pub fn set_offset(&self, offset: u32) {

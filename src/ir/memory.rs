@@ -22,7 +22,7 @@ impl Memory {
 }
 
 /// What an atomic does. Hosts have these for integers of 32 and 64 bits; the rest are loops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     Swap,
     CompareSwap,

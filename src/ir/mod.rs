@@ -34,6 +34,8 @@ mod eval;
 mod float;
 mod fold;
 mod guest;
+mod guest_image;
+mod image;
 mod memory;
 mod modes;
 mod op;
@@ -55,6 +57,8 @@ pub use dead_code::remove_dead_code;
 pub use eval::{DivisionLimits, evaluate};
 pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
+pub use guest_image::{ImageAction, ImageForm, ImageOption};
+pub use image::{ImageCall, Operand};
 pub use memory::{Access, AtomicOp, Memory};
 pub use modes::{
     DepthPromise, Domain, GeometryModes, Interlock, MeshModes, Modes, PixelModes, Primitive,

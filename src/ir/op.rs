@@ -327,6 +327,12 @@ opcodes! {
     /// `(active, base, place, data)`, where the data is the words of both operands.
     GuestAtomic   "guest_atomic"   Guest Effect      (Bool, Free, Free, Free) -> Free;
 
+    /// `(active, T#, S#, address)`: up to four words, as the guest's registers get them. The
+    /// immediate of these two is an [`ImageForm`](super::ImageForm).
+    GuestImageRead "guest_image_read" Guest Read     (Bool, Tuple, Tuple, Tuple) -> Free;
+    /// `(active, T#, data, address)`
+    GuestImageWrite "guest_image_write" Guest Effect (Bool, Tuple, Tuple, Tuple) -> Free;
+
     /// `(active, index, a, b)`: any atomic on LDS or GDS, with one operand or two. The immediate
     /// is for [`Update::on_memory`](super::Update::on_memory).
     ShareAtomic   "share_atomic"   Guest Effect      (Bool, B32, Rest) -> Free;
@@ -339,6 +345,24 @@ opcodes! {
     /// `(active, index, value, expected)`, where only a compare and swap has the last. It gives
     /// what the memory held.
     Atomic        "atomic"         Host  Effect      (Bool, N, Rest) -> Free;
+    /// `(active, operands)`, like all image operations: see [`ImageCall`](super::ImageCall). It
+    /// gives four filtered components, or the one result of a comparison. With neither a level nor
+    /// gradients, it takes differences across the quad, all of which must run it.
+    ImageSample   "image_sample"   Host  Read        (Bool, Tuple) -> Free;
+    /// One component of the four texels that a linear filter would read in the first level.
+    ImageGather   "image_gather"   Host  Read        (Bool, Tuple) -> Free;
+    /// The level that a sample would read, and its level of detail before any clamp.
+    ImageDetail   "image_detail"   Host  Read        (Bool, Tuple) -> Free;
+    /// The four components of a texel. One that is out of range has zeros for bits, but without
+    /// `robustImageAccess2` its alpha may be 1, and its level must exist.
+    ImageLoad     "image_load"     Host  Read        (Bool, Tuple) -> Free;
+    /// Does nothing out of range, like `image_atomic`, which then gives zero.
+    ImageStore    "image_store"    Host  Effect      (Bool, Tuple) -> Void;
+    ImageAtomic   "image_atomic"   Host  Effect      (Bool, Tuple) -> N;
+    /// A word for each axis of a level that exists, and one for the number of layers or cubes.
+    ImageSize     "image_size"     Host  Read        (Bool, Tuple) -> Free;
+    /// How many levels a sampled image has, or how many samples a multisampled one.
+    ImageLevels   "image_levels"   Host  Read        (Bool, Tuple) -> B32;
     /// `(readings)`: the low and the high word of a time that never goes backwards. The operand
     /// counts the wave's readings, and stands in on a host that has no clock.
     Clock         "clock"          Guest Read        (B32) -> Free;
@@ -393,6 +417,11 @@ impl Op {
     /// Whether its immediate is an [`Access`](super::Access).
     pub fn has_access(self) -> bool {
         matches!(self, Self::Load | Self::Store | Self::Atomic)
+    }
+
+    /// Whether its immediate and operands are an [`ImageCall`](super::ImageCall).
+    pub fn is_image_call(self) -> bool {
+        (Self::ImageSample as u8..=Self::ImageLevels as u8).contains(&(self as u8))
     }
 
     /// Whether it is a marker that starts a region.

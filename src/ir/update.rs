@@ -3,7 +3,7 @@
 use super::{Access, AtomicOp, Bool, Builder, Int, Memory, Op, Type, Val, Value};
 
 /// What an atomic makes of the value `m` in memory, given its data `a` and `b`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Update {
     /// A compare and swap is `m == b ? a : m`.
     Native(AtomicOp),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Resolved;
+use super::{ImageBinding, Resolved, SamplerBinding};
 
 /// The part of a pipeline layout that a module may use.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +47,14 @@ pub enum BindingKind {
         /// Its place in [`Resolved::buffers`].
         index: u32,
     },
+    /// A sampled image or a storage image, or an array of them.
+    Image(ImageBinding),
+    /// A sampler, or an array of them.
+    Sampler(SamplerBinding),
+    /// [`Directory::words`](crate::Directory::words).
+    Directory,
+    /// Takes the descriptors that the directory lacked.
+    DirectoryMisses,
     /// [`ConstantBlock::overflow`].
     Constants,
     /// Maps guest pages to device addresses.

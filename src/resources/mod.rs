@@ -6,6 +6,7 @@
 
 mod binding;
 mod buffer;
+mod images;
 mod key;
 mod lower;
 mod origin;
@@ -19,6 +20,9 @@ mod tracer;
 
 pub use binding::{Binding, BindingKind, ConstantBlock, Layout};
 pub use buffer::Buffer;
+pub use images::{
+    DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
+};
 pub use key::Key;
 pub use lower::Resources;
 pub use page_table::PageTable;

@@ -1,6 +1,7 @@
 //! The part of a shader that runs on the CPU, once per draw.
 
 use super::buffer::BufferPlan;
+use super::images::ImagePlan;
 use super::tape::{Refused, Tape};
 use super::{Key, Resolved};
 use crate::front::amd::Guard;
@@ -17,6 +18,7 @@ pub struct Plan {
     pub(super) guards: Vec<Guard>,
     pub(super) tape: Tape,
     pub(super) buffers: Vec<BufferPlan>,
+    pub(super) images: ImagePlan,
     pub(super) default_key: Key,
     /// Where the key has a bit for each load, if the shader could overwrite what one reads.
     pub(super) overwritten_at: Option<usize>,
@@ -70,6 +72,7 @@ impl Plan {
             let is_scratch = self.is_scratch(descriptor);
             draw.buffers.push(buffer.resolve(descriptor, is_scratch, &mut draw.constants));
         }
+        self.images.resolve(self.isa, draw);
         if let Some(at) = self.overwritten_at {
             self.find_overwritten(at, draw);
         }
@@ -95,10 +98,19 @@ impl Plan {
         }
     }
 
+    /// The bits of a key that mark loads which the shader may overwrite.
+    fn overwritten<'k>(&self, key: &'k Key) -> &'k [u32] {
+        self.overwritten_at.and_then(|at| key.0.get(at..)).unwrap_or_default()
+    }
+
+    pub(super) fn is_overwritten(&self, key: &Key) -> bool {
+        self.overwritten(key).iter().any(|&word| word != 0)
+    }
+
     /// Which slots may differ from what the shader would compute. Empty if none does.
     pub(super) fn stale_slots(&self, key: &Key) -> Vec<bool> {
-        let bits = self.overwritten_at.map_or(&[][..], |at| &key.0[at..]);
-        if bits.iter().all(|&word| word == 0) {
+        let bits = self.overwritten(key);
+        if !self.is_overwritten(key) {
             return Vec::new();
         }
         let mut stale = vec![false; self.tape.initial.len()];

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::buffer::{BufferPlan, Usage, may_straddle};
+use super::images::{ImagePlanner, ImageSites};
 use super::tape::Slot;
 use super::tracer::{Derivation, Tracer};
 use super::{Key, Plan};
@@ -39,6 +40,7 @@ pub struct Trace {
     candidates: Vec<Candidate>,
     /// For each buffer of the plan, whether shader code accesses it.
     pub(super) accessed: Vec<bool>,
+    pub(super) images: ImageSites,
 }
 
 impl Trace {
@@ -102,6 +104,7 @@ pub(super) struct Planner<'f> {
     pub trace: Trace,
     /// The default key so far. Each resource appends the words that it needs.
     pub key: Vec<u32>,
+    pub images: ImagePlanner,
     buffers: Vec<BufferPlan>,
     buffer_indices: FxHashMap<[Slot; 4], u32>,
     /// The end of the outermost loop so far, in which a write may come before any load.
@@ -115,8 +118,9 @@ pub fn plan(func: &Function, program: &Program, source: &Source) -> (Plan, Trace
     let roles = vec![Role::default(); func.len()];
     let mut planner = Planner {
         tracer: Tracer::new(func, program.user_data_count),
-        trace: Trace { roles, candidates: Vec::new(), accessed: Vec::new() },
+        trace: Trace { roles, candidates: Vec::new(), accessed: Vec::new(), images: <_>::default() },
         key: vec![Key::VERSION],
+        images: <_>::default(),
         buffers: Vec::new(),
         buffer_indices: FxHashMap::default(),
         loop_end: Value::ENTRY,
@@ -136,6 +140,7 @@ impl Planner<'_> {
             Op::ScalarLoad => self.flatten(value, inst),
             Op::ScalarBufferLoad => self.bind_buffer(value, 0, |usage| usage.scalar = true),
             Op::GuestLoad | Op::GuestStore | Op::GuestAtomic => self.guest_access(value, inst),
+            Op::GuestImageRead | Op::GuestImageWrite => self.image_access(value, inst),
             Op::Loop if value > self.loop_end => self.enter_outer_loop(value, inst.closer()),
             Op::Fence if inst.imm == ScalarAccess::FENCE => {
                 self.tracer.volatile |= self.untraced_write || value < self.loop_end;
@@ -220,7 +225,7 @@ impl Planner<'_> {
     }
 
     fn finish(self, program: &Program, source: &Source) -> (Plan, Trace) {
-        let Self { mut tracer, mut trace, mut key, mut buffers, .. } = self;
+        let Self { mut tracer, mut trace, mut key, mut buffers, images, .. } = self;
         trace.accessed.resize(buffers.len(), false);
         trace.find_needed(tracer.func);
 
@@ -237,6 +242,7 @@ impl Planner<'_> {
             }
         }
         let tape = tracer.tape;
+        let images = images.finish(isa, &tape, &mut key);
         let may_overwrite = buffers.iter().any(|buffer| buffer.usage.written)
             && tape.loads().any(|(_, load)| load.follows_write);
         let overwritten_at = may_overwrite.then_some(key.len());
@@ -252,6 +258,7 @@ impl Planner<'_> {
             guards: source.guards.clone(),
             tape,
             buffers,
+            images,
             default_key: Key(key),
             overwritten_at,
         };

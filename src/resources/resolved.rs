@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Buffer, Key};
+use crate::{ImageDescriptor, SamplerDescriptor};
 
 /// A draw's descriptors, constants and key. Reuse it, and `resolve` allocates nothing.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,8 @@ pub struct Resolved {
     pub(super) key: Key,
     pub(super) constants: Vec<u32>,
     pub(super) buffers: Vec<Buffer>,
+    pub(super) images: Vec<ImageDescriptor>,
+    pub(super) samplers: Vec<SamplerDescriptor>,
     pub(super) reads: Vec<Range<u64>>,
 }
 
@@ -34,6 +37,16 @@ impl Resolved {
         &self.buffers
     }
 
+    /// The images whose descriptors are known. One that no binding names may be rubbish.
+    pub fn images(&self) -> &[ImageDescriptor] {
+        &self.images
+    }
+
+    /// The samplers whose descriptors are known.
+    pub fn samplers(&self) -> &[SamplerDescriptor] {
+        &self.samplers
+    }
+
     /// The guest memory that this result depends on. Ranges may overlap, or be empty.
     pub fn reads(&self) -> &[Range<u64>] {
         &self.reads
@@ -51,6 +64,8 @@ impl Resolved {
         self.key.0.clear();
         self.constants.clear();
         self.buffers.clear();
+        self.images.clear();
+        self.samplers.clear();
         self.reads.clear();
     }
 }

@@ -27,6 +27,7 @@ const EXTENSIONS: &[(Feature, &str)] = &[
     (Feature::FullyCovered, "SPV_EXT_fragment_fully_covered"),
     (Feature::FmaFloat32, "SPV_KHR_fma"),
     (Feature::FmaFloat64, "SPV_KHR_fma"),
+    (Feature::ImageInt64Atomics, "SPV_EXT_shader_image_int64"),
     (Feature::SubgroupClock, "SPV_KHR_shader_clock"),
     (Feature::FloatControls2, "SPV_KHR_float_controls2"),
     (Feature::MaximalReconvergence, "SPV_KHR_maximal_reconvergence"),

@@ -7,7 +7,7 @@ use super::section::Id;
 use super::spec::{Spv, capability, memory_access, scope, semantics, storage};
 use crate::Feature;
 use crate::back::forms::Form;
-use crate::ir::{Access, AtomicOp, Inst, Memory, Modes, Op, Type, Value};
+use crate::ir::{Access, AtomicOp, ImageCall, Inst, Memory, Modes, Op, Type, Value};
 
 /// The scope that holds the whole dispatch. Only the Vulkan memory model has it, but on a device
 /// where that is enabled, `Device` would take one more feature.
@@ -17,8 +17,9 @@ pub const DISPATCH_SCOPE: u32 = scope::QUEUE_FAMILY;
 #[inline]
 pub fn is_ordered(inst: &Inst) -> bool {
     match inst.op {
-        Op::Atomic | Op::Barrier | Op::WaveBarrier | Op::Fence => true,
+        Op::Atomic | Op::ImageAtomic | Op::Barrier | Op::WaveBarrier | Op::Fence => true,
         Op::Load | Op::Store => Access::from_immediate(inst.imm).coherent,
+        Op::ImageLoad | Op::ImageStore => ImageCall::is_coherent(inst),
         _ => false,
     }
 }

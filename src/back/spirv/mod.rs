@@ -10,6 +10,7 @@ mod declarations;
 mod guard;
 mod half;
 mod header;
+mod images;
 mod memory;
 mod modes;
 mod section;
@@ -75,6 +76,8 @@ struct Writer<'a> {
     variables: variables::Variables,
     varyings: Varyings,
     stage: stage::Stage,
+    /// By binding.
+    handles: Vec<images::Handle>,
     arithmetic: arithmetic::Usage,
     /// Whether accesses are ordered between invocations, which takes the Vulkan memory model.
     ordered: bool,
@@ -105,6 +108,7 @@ impl<'a> Writer<'a> {
             variables: <_>::default(),
             varyings: Varyings::default(),
             stage: stage::Stage::new(func),
+            handles: Vec::new(),
             arithmetic: <_>::default(),
             ordered: func.iter().any(|(_, inst)| memory::is_ordered(inst)),
             needs_whole_subgroup: false,
@@ -129,6 +133,7 @@ impl<'a> Writer<'a> {
             (_, Op::HostClock) => self.clock(value),
             (_, Op::Barrier | Op::WaveBarrier | Op::Fence) => self.barrier(inst.op),
             (_, op) if op.is_of_stage() => self.stage_operation(value, inst),
+            (_, op) if op.is_image_call() => self.image_operation(value, inst),
             _ => self.wave_operation(value, inst),
         }
     }

@@ -17,6 +17,9 @@ pub enum Spv {
     TypeInt = 21,
     TypeFloat = 22,
     TypeVector = 23,
+    TypeImage = 25,
+    TypeSampler = 26,
+    TypeSampledImage = 27,
     TypeArray = 28,
     TypeRuntimeArray = 29,
     TypeStruct = 30,
@@ -30,6 +33,7 @@ pub enum Spv {
     Function = 54,
     FunctionEnd = 56,
     Variable = 59,
+    ImageTexelPointer = 60,
     Load = 61,
     Store = 62,
     AccessChain = 65,
@@ -37,6 +41,21 @@ pub enum Spv {
     MemberDecorate = 72,
     CompositeConstruct = 80,
     CompositeExtract = 81,
+    SampledImage = 86,
+    ImageSampleImplicitLod = 87,
+    ImageSampleExplicitLod = 88,
+    ImageSampleDrefImplicitLod = 89,
+    ImageSampleDrefExplicitLod = 90,
+    ImageFetch = 95,
+    ImageGather = 96,
+    ImageDrefGather = 97,
+    ImageRead = 98,
+    ImageWrite = 99,
+    ImageQuerySizeLod = 103,
+    ImageQuerySize = 104,
+    ImageQueryLod = 105,
+    ImageQueryLevels = 106,
+    ImageQuerySamples = 107,
     ConvertFToU = 109,
     ConvertFToS = 110,
     ConvertSToF = 111,
@@ -180,6 +199,15 @@ pub mod capability {
     pub const TRANSFORM_FEEDBACK: u32 = 53;
     pub const GEOMETRY_STREAMS: u32 = 54;
     pub const MULTI_VIEWPORT: u32 = 57;
+    pub const STORAGE_IMAGE_MULTISAMPLE: u32 = 27;
+    pub const MIN_LOD: u32 = 42;
+    pub const SAMPLED_1D: u32 = 43;
+    pub const IMAGE_1D: u32 = 44;
+    pub const SAMPLED_CUBE_ARRAY: u32 = 45;
+    pub const IMAGE_MS_ARRAY: u32 = 48;
+    pub const IMAGE_QUERY: u32 = 50;
+    pub const STORAGE_IMAGE_READ_WITHOUT_FORMAT: u32 = 55;
+    pub const STORAGE_IMAGE_WRITE_WITHOUT_FORMAT: u32 = 56;
     pub const GROUP_NON_UNIFORM: u32 = 61;
     pub const GROUP_NON_UNIFORM_VOTE: u32 = 62;
     pub const GROUP_NON_UNIFORM_BALLOT: u32 = 64;
@@ -197,6 +225,12 @@ pub mod capability {
     pub const FRAGMENT_FULLY_COVERED: u32 = 5265;
     pub const MESH_SHADING: u32 = 5283;
     pub const FRAGMENT_BARYCENTRIC: u32 = 5284;
+    pub const INT64_IMAGE: u32 = 5016;
+    pub const SHADER_CLOCK: u32 = 5055;
+    pub const SHADER_NON_UNIFORM: u32 = 5301;
+    pub const RUNTIME_DESCRIPTOR_ARRAY: u32 = 5302;
+    pub const SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING: u32 = 5307;
+    pub const STORAGE_IMAGE_ARRAY_NON_UNIFORM_INDEXING: u32 = 5309;
     pub const VULKAN_MEMORY_MODEL: u32 = 5345;
     pub const PHYSICAL_STORAGE_BUFFER_ADDRESSES: u32 = 5347;
     pub const SAMPLE_INTERLOCK: u32 = 5363;
@@ -271,11 +305,13 @@ pub mod fast_math {
 }
 
 pub mod storage {
+    pub const UNIFORM_CONSTANT: u32 = 0;
     pub const INPUT: u32 = 1;
     pub const OUTPUT: u32 = 3;
     pub const WORKGROUP: u32 = 4;
     pub const PRIVATE: u32 = 6;
     pub const PUSH_CONSTANT: u32 = 9;
+    pub const IMAGE: u32 = 11;
     pub const STORAGE_BUFFER: u32 = 12;
     pub const PHYSICAL_STORAGE_BUFFER: u32 = 5349;
 }
@@ -304,6 +340,7 @@ pub mod decoration {
     pub const NO_CONTRACTION: u32 = 42;
     pub const PER_PRIMITIVE: u32 = 5271;
     pub const PER_VERTEX: u32 = 5285;
+    pub const NON_UNIFORM: u32 = 5300;
 }
 
 pub mod built_in {
@@ -369,4 +406,27 @@ pub mod memory_access {
     pub const MAKE_POINTER_AVAILABLE: u32 = 0x8;
     pub const MAKE_POINTER_VISIBLE: u32 = 0x10;
     pub const NON_PRIVATE_POINTER: u32 = 0x20;
+}
+
+pub mod image_type {
+    pub const DIM_1D: u32 = 0;
+    pub const DIM_2D: u32 = 1;
+    pub const DIM_3D: u32 = 2;
+    pub const DIM_CUBE: u32 = 3;
+    pub const UNKNOWN: u32 = 0;
+    pub const R32UI: u32 = 33;
+    pub const R64UI: u32 = 40;
+}
+
+pub mod image_operands {
+    pub const BIAS: u32 = 0x1;
+    pub const LOD: u32 = 0x2;
+    pub const GRAD: u32 = 0x4;
+    pub const CONST_OFFSET: u32 = 0x8;
+    pub const SAMPLE: u32 = 0x40;
+    pub const MIN_LOD: u32 = 0x80;
+    pub const MAKE_TEXEL_AVAILABLE: u32 = 0x100;
+    pub const MAKE_TEXEL_VISIBLE: u32 = 0x200;
+    pub const NON_PRIVATE_TEXEL: u32 = 0x400;
+    pub const VOLATILE_TEXEL: u32 = 0x800;
 }

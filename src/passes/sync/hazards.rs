@@ -6,7 +6,7 @@
 use cranelift_entity::EntityRef;
 
 use super::address::{self, Affine};
-use crate::ir::{
+use crate::ir::{ImageForm, ImageOption, 
     Access, AtomicOp, Class, Function, GuestAccess, Inst, Memory, Op, Space, Type, Update, Value,
 };
 
@@ -75,6 +75,8 @@ fn synchronises(inst: &Inst) -> bool {
     let access = || GuestAccess::from_immediate(inst.imm);
     inst.op == Op::Fence
         || inst.op == Op::GuestLoad && access().coherent && access().space != Space::Scratch
+        || inst.op == Op::GuestImageRead
+            && ImageForm::from_immediate(inst.imm).has(ImageOption::Coherent)
 }
 
 /// Whether it writes a buffer or an image.

@@ -1,5 +1,7 @@
 //! Hands out bindings, and places in the constant block, in the order in which they are needed.
 
+use rustc_hash::FxHashMap;
+
 use crate::ir::{Access, Builder, Memory, Type, U32};
 use crate::resources::tape::Slot;
 use crate::{Binding, BindingKind, ConstantBlock, Error, ErrorKind, Layout, Options, Phase};
@@ -12,6 +14,8 @@ pub struct Binder {
     layout: Layout,
     max_storage_buffers: usize,
     bindings: Vec<Binding>,
+    /// The place of each image and sampler among the bindings.
+    handles: FxHashMap<BindingKind, usize>,
     /// The slot of each word of the block.
     sources: Vec<u32>,
     /// The word of the block that holds each slot.
@@ -35,6 +39,7 @@ impl Binder {
                 layout: layout.clone(),
                 max_storage_buffers: MAX_BINDINGS.min(options.target.max_storage_buffers as usize),
                 bindings: Vec::new(),
+ handles: FxHashMap::default(),
                 sources: Vec::new(),
                 places,
                 push_words,
@@ -43,8 +48,9 @@ impl Binder {
         Err(Error::new(ErrorKind::Invalid, Phase::Compile, reason))
     }
 
+    /// How many storage buffers are bound.
     pub fn len(&self) -> usize {
-        self.bindings.len()
+        self.bindings.len() - self.handles.len()
     }
 
     /// Adds a binding.
@@ -63,6 +69,17 @@ impl Binder {
         }
     }
 
+    /// The place of an image or a sampler, which equal ones share.
+    pub fn bind_handle(&mut self, kind: BindingKind, written: bool) -> u16 {
+        let next = self.bindings.len();
+        let place = *self.handles.entry(kind).or_insert(next);
+        if place == next {
+            self.bind(kind, written);
+        }
+        self.bindings[place].written |= written;
+        place.min(MAX_BINDINGS) as u16
+    }
+
     /// Reads one of the draw's constants.
     pub fn constant<'b>(&mut self, b: &'b Builder, slot: Slot) -> U32<'b> {
         let place = &mut self.places[slot.index()];
@@ -78,7 +95,11 @@ impl Binder {
     }
 
     pub fn finish(self) -> Result<(Vec<Binding>, ConstantBlock), Error> {
-        let (count, limit) = (self.bindings.len(), self.max_storage_buffers);
+        if self.bindings.len() > MAX_BINDINGS {
+            let reason = format!("it needs more than {MAX_BINDINGS} bindings");
+            return Err(Error::new(ErrorKind::Limit, Phase::Compile, reason));
+        }
+        let (count, limit) = (self.len(), self.max_storage_buffers);
         if count > limit {
             let reason = format!("it needs {count} storage buffers, but the target allows {limit}");
             return Err(Error::new(ErrorKind::Limit, Phase::Compile, reason));

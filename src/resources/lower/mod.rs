@@ -3,10 +3,12 @@
 mod any_format;
 mod binder;
 mod formatted;
+mod images;
 mod pages;
 mod shape;
 mod site;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::buffer::{Derived, alignment};
@@ -81,6 +83,9 @@ pub struct Resources<'b> {
     pub binder: Binder,
     /// See [`Plan::stale_slots`].
     stale: Vec<bool>,
+    key: &'b Key,
+    /// The offset of each scalar load that reads a descriptor from a table.
+    table_offsets: FxHashMap<Value, Value>,
     views: Vec<Option<View<'b>>>,
     /// Set by an access that is checked more strictly than the hardware would.
     cut_short: bool,
@@ -91,7 +96,7 @@ impl<'b> Resources<'b> {
     pub fn new(
         b: &'b Builder,
         shader: &'b Shader,
-        key: &Key,
+        key: &'b Key,
         options: &'b Options,
         flow: Flow,
     ) -> Result<Self, Error> {
@@ -109,6 +114,8 @@ impl<'b> Resources<'b> {
             flow,
             binder: Binder::new(options, plan.tape.initial.len())?,
             stale: plan.stale_slots(key),
+            key,
+            table_offsets: FxHashMap::default(),
             views: Vec::new(),
             cut_short: false,
         };
@@ -159,7 +166,13 @@ impl<'b> Resources<'b> {
         notes: &mut Notes,
     ) -> Result<Option<Value>, Error> {
         let b = self.b;
+        if matches!(inst.op, Op::ScalarLoad | Op::ScalarBufferLoad) {
+            self.remember_table_offset(value, inst);
+        }
         let lowered = match inst.op {
+            Op::GuestImageRead | Op::GuestImageWrite => {
+                return self.image_access(value, inst, notes).map(Some);
+            }
             Op::UserData => self.flattened(value, Slot(inst.imm as u32), inst.ty),
             Op::ScalarLoad | Op::ScalarBufferLoad if self.needed(value) == 0 => {
                 b.vector(&[Value::ZERO; 4][..inst.ty.word_count()])

@@ -9,7 +9,9 @@ mod data_share;
 mod driver;
 mod entry;
 mod flat;
+mod image;
 mod masks;
+mod ray;
 mod registers;
 mod relative;
 mod scalar_memory;
@@ -101,7 +103,7 @@ impl<'b> Lifter<'b> {
             Kind::Buffer(buffer) => self.buffer(buffer),
             Kind::Flat(flat) => self.flat(flat),
 
-            Kind::Image(_) => Err(unsupported("image")),
+            Kind::Image(image) => self.image(image),
 
             Kind::Interp(_) | Kind::Export(_) => {
                 Err(unsupported("a compute shader has no attributes or exports"))

@@ -1,0 +1,104 @@
+//! A texture unit in software, for the interpreter. It follows Vulkan's rules.
+
+mod cube;
+mod filter;
+mod texel;
+
+pub use filter::{Detail, Lookup, Sampling};
+
+use super::View;
+use crate::descriptor::{Swizzle, ViewType};
+use crate::request::Image;
+
+/// One sample of one texel. The level and the layer count from the view's first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Texel {
+    pub position: [u32; 3],
+    pub layer: u32,
+    pub level: u32,
+    pub sample: u32,
+}
+
+impl View {
+    /// The width, height and depth of one of its levels.
+    fn level_size(&self, image: &Image, level: u32) -> [u32; 3] {
+        image.level_size(self.levels.start + level)
+    }
+
+    /// The size of a level along each axis, followed by the number of layers or cubes.
+    pub fn size(&self, image: &Image, level: u32) -> Option<[u32; 3]> {
+        (level < self.levels.len() as u32).then(|| {
+            let ([width, height, depth], layers) =
+                (self.level_size(image, level), self.layers.len() as u32);
+            match self.view_type {
+                ViewType::D1Array => [width, layers, 0],
+                ViewType::D2Array => [width, height, layers],
+                ViewType::CubeArray => [width, height, layers / 6],
+                _ => [width, height, depth],
+            }
+        })
+    }
+
+    /// The image's level and the bytes in it of the block that holds a texel, if there is one.
+    fn locate(&self, image: &Image, texel: Texel) -> Option<(usize, std::ops::Range<usize>)> {
+        let level = self.levels.clone().nth(texel.level as usize)?;
+        let layer = self.layers.clone().nth(texel.layer as usize)?;
+        let ([x, y, z], [width, height, depth]) = (texel.position, image.level_size(level));
+        if x >= width || y >= height || z >= depth || texel.sample >= image.samples {
+            return None;
+        }
+        let across = self.format.block_size()[0];
+        let digits = [
+            (z, depth),
+            (y, height),
+            (x / across, width.div_ceil(across)),
+            (texel.sample, image.samples),
+            (0, self.format.block_bytes()),
+        ];
+        let start = digits
+            .into_iter()
+            .fold(layer as usize, |index, (digit, base)| index * base as usize + digit as usize);
+        Some((level as usize, start..start + self.format.block_bytes() as usize))
+    }
+
+    /// The bits of a texel, unless it is out of range.
+    pub fn bits(&self, image: &Image, texel: Texel) -> Option<u128> {
+        let (level, bytes) = self.locate(image, texel)?;
+        let byte = |at: usize| image.mips[level][at / 4].to_le_bytes()[at % 4];
+        Some(bytes.rfold(0, |bits, at| bits << 8 | u128::from(byte(at))))
+    }
+
+    /// Replaces the bits of a texel, unless it is out of range.
+    pub fn set_bits(&self, image: &mut Image, texel: Texel, bits: u128) -> Option<()> {
+        let (level, bytes) = self.locate(image, texel)?;
+        for (at, byte) in bytes.zip(bits.to_le_bytes()) {
+            let word = &mut image.mips[level][at / 4];
+            let mut word_bytes = word.to_le_bytes();
+            word_bytes[at % 4] = byte;
+            *word = u32::from_le_bytes(word_bytes);
+        }
+        Some(())
+    }
+
+    /// The components of a texel, before the swizzle.
+    fn components(&self, image: &Image, texel: Texel) -> Option<[u32; 4]> {
+        Some(texel::decode(self.format, self.bits(image, texel)?, texel.position[0]))
+    }
+
+    fn swizzled(&self, components: [u32; 4]) -> [u32; 4] {
+        let [zero, .., one] = texel::opaque_black(self.format.numeric_class());
+        self.dst_sel.map(|select| match select.component() {
+            Some(at) => components[at],
+            None if select == Swizzle::One => one,
+            None => zero,
+        })
+    }
+
+    pub fn load(&self, image: &Image, texel: Texel) -> Option<[u32; 4]> {
+        Some(self.swizzled(self.components(image, texel)?))
+    }
+
+    pub fn store(&self, image: &mut Image, texel: Texel, components: [u32; 4]) -> Option<()> {
+        self.set_bits(image, texel, texel::encode(self.format, components))
+    }
+}

@@ -1,0 +1,15 @@
+//! Images and samplers, from their descriptors to what a host binds.
+
+mod binding;
+mod directory;
+mod plan;
+mod planner;
+mod shape;
+
+pub use binding::{
+    DescriptorSource, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
+};
+pub use directory::{Directory, layout};
+pub use plan::{ImagePlan, Lookup};
+pub use planner::{ImagePlanner, ImageSites, Origin};
+pub use shape::{Geometry, Shape, Texels};
