@@ -47,8 +47,9 @@ pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
 pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
-pub use resources::{DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat, 
-    Binding, BindingKind, Buffer, ConstantBlock, Key, Layout, PageTable, Plan, Resolved,
+pub use resources::{
+    Binding, BindingKind, Buffer, ConstantBlock, DescriptorSource, Directory, ImageBinding,
+    ImageView, Key, Layout, PageTable, Plan, Resolved, SamplerBinding, SamplerMode, ViewFormat,
 };
 pub use shader::{Shader, lift};
 pub use target::{FloatControls, Graphics, Target};

@@ -56,7 +56,9 @@ impl fmt::Display for NoteKind {
             Self::HostFma => "the device decides whether a fused multiply-add rounds once",
             Self::UnusableImage => "an image cannot be used this way on a host, and acts as null",
             Self::NoDerivatives => "a sample has no derivatives, and starts from the first level",
-            Self::ShaderFilter => "a format that hosts lack is filtered in one level, with no border",
+            Self::ShaderFilter => {
+                "a format that hosts lack is filtered in one level, with no border"
+            }
             Self::TexelLevel => "a gather or a texel offset may be measured in the wrong level",
             Self::UnorderedCount => "an ordered count serves the waves in any order",
         })

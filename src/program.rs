@@ -51,9 +51,7 @@ pub enum Stage {
 impl Stage {
     /// Whether its lanes are pixels in squares of four, across which derivatives are taken.
     pub(crate) fn has_quads(self) -> bool {
-        match self {
-            Self::Compute => false,
-        }
+        self == Self::Pixel
     }
 }
 

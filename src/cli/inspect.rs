@@ -112,6 +112,11 @@ impl BindingFacts {
     fn new(binding: &Binding, _draw: Option<&Resolved>) -> Self {
         let kind = match binding.kind {
             BindingKind::Buffer { .. } => "buffer",
+            BindingKind::Image(image) if image.storage => "storage image",
+            BindingKind::Image(_) => "sampled image",
+            BindingKind::Sampler(_) => "sampler",
+            BindingKind::Directory => "directory",
+            BindingKind::DirectoryMisses => "directory misses",
             BindingKind::Constants => "constants",
             BindingKind::PageTable => "page table",
             BindingKind::Misses => "misses",

@@ -133,13 +133,16 @@ impl Run {
 
 fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileError> {
     let request = input::read(path)?;
-    let Outcome { state, module, missed_pages } = runner.run(&request, options)?;
+    let Outcome { state, module, missed_pages, missed_images } = runner.run(&request, options)?;
     output::print_notes(path, module.notes());
     if let [first, rest @ ..] = &missed_pages[..] {
         let more =
             if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let message = format!("`memory` lacks pages that the shader reached for: {first:#x}{more}");
         output::remark("warning", path, message);
+    }
+    for complaint in missed_images {
+        output::remark("warning", path, format!("{complaint}, so it acts as null"));
     }
     Ok(Finished { verdict: request.check(&state), state })
 }

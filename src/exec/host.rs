@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::host_images::Descriptors;
 use super::{Bound, Dispatch};
 use crate::request::State;
-use crate::{BindingKind, Error, ErrorKind, Module, PageTable, Phase, Resolved, Target};
+use crate::{BindingKind, Directory, Error, ErrorKind, Module, PageTable, Phase, Resolved, Target};
 
 const PAGE: u64 = PageTable::PAGE_BYTES as u64;
 /// The most that is bound of a buffer. Every device allows 128 MiB, padding included.
@@ -26,6 +27,7 @@ pub struct Host {
     runs: Vec<Run>,
     gds: Option<Range<usize>>,
     misses: Range<usize>,
+    directory_misses: Range<usize>,
 }
 
 impl Host {
@@ -34,6 +36,7 @@ impl Host {
     pub fn bind(
         state: &State,
         draw: &mut Resolved,
+        descriptors: &Descriptors,
         module: &Module,
         target: &Target,
         groups: [u32; 3],
@@ -52,6 +55,7 @@ impl Host {
         let mut host = Self::default();
         let push_constants = module.constants().pushed(draw).collect();
         let mut dispatch = Dispatch { groups, push_constants, ..Dispatch::default() };
+        dispatch.images.clone_from(&state.images);
         host.map(ranges, &mut dispatch)?;
         for region in &state.regions {
             dispatch.arena[host.words(region.address..region.end())].copy_from_slice(&region.words);
@@ -61,6 +65,19 @@ impl Host {
             let words = match binding.kind {
                 BindingKind::Buffer { index } => {
                     host.words(draw.buffers()[index as usize].range(target))
+                }
+                BindingKind::Image(image) => {
+                    dispatch.bindings.push(descriptors.images(image, draw, state));
+                    continue;
+                }
+                BindingKind::Sampler(sampler) => {
+                    dispatch.bindings.push(descriptors.samplers(sampler, draw));
+                    continue;
+                }
+                BindingKind::Directory => append(&mut dispatch, descriptors.directory.words())?,
+                BindingKind::DirectoryMisses => {
+                    host.directory_misses = allocate(&mut dispatch, Directory::MISS_WORDS as u64)?;
+                    host.directory_misses.clone()
                 }
                 BindingKind::Constants => {
                     append(&mut dispatch, &module.constants().overflow(draw).collect::<Vec<_>>())?
@@ -85,12 +102,18 @@ impl Host {
         Ok((host, dispatch))
     }
 
+    /// Whether a run missed descriptors that the next attempt will have.
+    pub fn learn_descriptors(&self, dispatch: &Dispatch, descriptors: &mut Descriptors) -> bool {
+        descriptors.directory.add_misses(&dispatch.arena[self.directory_misses.clone()])
+    }
+
     /// Copies the results of a run back, and gives the addresses of the pages that it missed.
     pub fn read_back(&self, dispatch: &Dispatch, state: &mut State) -> Vec<u64> {
         for region in &mut state.regions {
             let words = self.words(region.address..region.end());
             region.words.copy_from_slice(&dispatch.arena[words]);
         }
+        state.images.clone_from(&dispatch.images);
         if let Some(gds) = self.gds.clone() {
             state.gds.copy_from_slice(&dispatch.arena[gds]);
         }

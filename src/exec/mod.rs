@@ -1,16 +1,21 @@
 //! Runs a request: on the interpreter, or on a Vulkan device.
 
 pub mod host;
+mod host_images;
 mod interpreter;
 mod runner;
 #[cfg(test)]
 pub mod testing;
+mod texture;
 pub mod vulkan;
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 pub use interpreter::Interpreter;
 pub use runner::{Outcome, Runner};
+
+use crate::request::Image;
+use crate::{Filter, ImageView, Reduction, SamplerDescriptor, SamplerMode};
 
 /// One dispatch as a device sees it. Both runners take this, so they are bound alike.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +26,7 @@ pub struct Dispatch {
     /// The places in `arena` of 64-bit byte offsets, to which the runner adds the arena's address.
     pub pointers: Vec<usize>,
     pub push_constants: Vec<u32>,
+    pub images: Vec<Image>,
     /// What is bound to each of the module's bindings.
     pub bindings: Vec<Bound>,
 }
@@ -30,4 +36,52 @@ pub struct Dispatch {
 pub enum Bound {
     /// These words of the arena, which are aligned as the target needs. Never empty.
     Buffer(Range<usize>),
+    /// One, or any number for an array.
+    Images(Vec<View>),
+    Samplers(Vec<Sampler>),
+}
+
+impl Bound {
+    pub fn views(&self) -> &[View] {
+        if let Self::Images(views) = self { views } else { &[] }
+    }
+}
+
+/// A view of one of a dispatch's images.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub image: usize,
+    pub storage: bool,
+    pub view: ImageView,
+}
+
+impl Deref for View {
+    type Target = ImageView;
+
+    fn deref(&self) -> &ImageView {
+        &self.view
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sampler {
+    pub descriptor: SamplerDescriptor,
+    pub mode: SamplerMode,
+}
+
+impl Sampler {
+    /// What the mode makes of one of the descriptor's filters.
+    pub fn allowed(&self, filter: Filter) -> Filter {
+        match self.mode {
+            SamplerMode::Plain | SamplerMode::Compare => filter,
+            _ => Filter::Nearest,
+        }
+    }
+
+    pub fn reduction(&self) -> Reduction {
+        match self.mode {
+            SamplerMode::Plain => self.descriptor.reduction(),
+            _ => Reduction::Average,
+        }
+    }
 }

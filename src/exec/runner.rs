@@ -1,11 +1,15 @@
 //! Takes a request through the three calls, and runs the result.
 
 use super::host::Host;
+use super::host_images::Descriptors;
 use super::interpreter::{Fault, Interpreter};
 use super::vulkan::{self, Device};
 use crate::pipeline::{self, Lowered};
 use crate::request::{Request, State};
-use crate::{Module, Options, Resolved};
+use crate::{Module, Options, Resolved, Shader};
+
+/// How often a run starts again, with descriptors that the last attempt missed.
+const MAX_ATTEMPTS: usize = 64;
 
 /// Where a request runs.
 #[derive(Clone, Copy)]
@@ -22,12 +26,16 @@ pub struct Outcome {
     pub module: Module,
     /// The addresses of the guest pages that the shader reached for, and the request lacks.
     pub missed_pages: Vec<u64>,
+    /// Why some images acted as null.
+    pub missed_images: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error("the request has no `dispatch`, so it can only be compiled")]
     NoDispatch,
+    #[error("the shader still asks for new descriptors after {MAX_ATTEMPTS} attempts")]
+    Unsettled,
     #[error(transparent)]
     Refused(#[from] crate::Error),
     #[error(transparent)]
@@ -39,18 +47,34 @@ pub enum RunError {
 impl Runner<'_> {
     /// The interpreter plays `options.target`. For a device, that must be its own.
     pub fn run(self, request: &Request, options: &Options) -> Result<Outcome, RunError> {
+        let shader = crate::lift(&request.program(), request.state())?;
+        let mut descriptors = Descriptors::default();
+        (0..MAX_ATTEMPTS)
+            .find_map(|_| self.attempt(request, &shader, &mut descriptors, options).transpose())
+            .unwrap_or(Err(RunError::Unsettled))
+    }
+
+    /// Gives nothing if the shader missed descriptors, which `descriptors` now has.
+    fn attempt(
+        self,
+        request: &Request,
+        shader: &Shader,
+        descriptors: &mut Descriptors,
+        options: &Options,
+    ) -> Result<Option<Outcome>, RunError> {
         let groups = request.dispatch().ok_or(RunError::NoDispatch)?;
         let mut state = request.state().clone();
-        let shader = crate::lift(&request.program(), &state)?;
         let mut draw = Resolved::new();
         shader.plan().resolve(request.user_data(), &state, &mut draw)?;
+        descriptors.update(shader.plan(), &mut draw, &state)?;
 
         let key = draw.key();
-        let bind = |module, draw| Host::bind(&state, draw, module, &options.target, groups);
+        let bind =
+            |module, draw| Host::bind(&state, draw, descriptors, module, &options.target, groups);
         let (module, host, mut dispatch);
         match self {
             Self::Interpreter(interpreter) => {
-                let Lowered { func, interface } = pipeline::lower(&shader, key, options)
+                let Lowered { func, interface } = pipeline::lower(shader, key, options)
                     .map_err(|error| shader.source.locate(error))?;
                 module = Module::describing(&func, interface);
                 (host, dispatch) = bind(&module, &mut draw)?;
@@ -66,7 +90,11 @@ impl Runner<'_> {
                 device.run(&module, &mut dispatch)?;
             }
         }
+        if host.learn_descriptors(&dispatch, descriptors) {
+            return Ok(None);
+        }
         let missed_pages = host.read_back(&dispatch, &mut state);
-        Ok(Outcome { state, module, missed_pages })
+        let missed_images = std::mem::take(&mut descriptors.complaints);
+        Ok(Some(Outcome { state, module, missed_pages, missed_images }))
     }
 }

@@ -76,7 +76,9 @@ impl ImageCall {
             atomic: AtomicOp::ALL[(imm >> 32 & 15) as usize % AtomicOp::ALL.len()],
             float: Self::is_float(inst),
             coherent: Self::is_coherent(inst),
-            operands: std::array::from_fn(|at| (imm >> 39 >> at & 1 != 0).then(|| values.next())?),
+            operands: std::array::from_fn(|at| {
+                (imm >> 39 >> at & 1 != 0).then(|| values.next())?
+            }),
         }
     }
 

@@ -77,6 +77,8 @@ pub(super) struct Image {
     pub(super) size: Axes<Number<u32>>,
     #[serde(default = "number::<1, _>")]
     pub(super) layers: Number<u32>,
+    #[serde(default = "number::<1, _>")]
+    pub(super) samples: Number<u32>,
     pub(super) mips: Vec<Words>,
 }
 

@@ -40,6 +40,8 @@ pub(crate) struct Image {
     pub(crate) format: Format,
     pub(crate) size: [u32; 3],
     pub(crate) layers: u32,
+    /// Those of a texel follow each other.
+    pub(crate) samples: u32,
     /// Each level tightly packed, layer after layer and row after row, then padded to a word.
     pub(crate) mips: Vec<Vec<u32>>,
 }
@@ -63,7 +65,16 @@ impl Image {
         if !(1..=most).contains(&levels) {
             return Err(error("mips", format!("this size has 1 to {most} levels, not {levels}")));
         }
-        let mut image = Self { address, vulkan_format, format, size, layers, mips: Vec::new() };
+        let samples = entry.samples.0;
+        if !samples.is_power_of_two() || samples > 16 {
+            return Err(error("samples", format!("{samples} is not 1, 2, 4, 8 or 16")));
+        }
+        if samples > 1 && (levels, size[2], format.block_size()) != (1, 1, [1, 1]) {
+            let reason = "a multisampled image is flat and uncompressed, and has one level";
+            return Err(error("samples", reason.into()));
+        }
+        let mut image =
+            Self { address, vulkan_format, format, size, layers, samples, mips: Vec::new() };
         for (level, words) in (0..).zip(&entry.mips) {
             let (given, needed) = (words.len() as u64, image.level_bytes(level).div_ceil(4));
             if given != needed {
@@ -84,7 +95,8 @@ impl Image {
     pub(crate) fn level_bytes(&self, level: u32) -> u64 {
         let ([width, height, depth], block) = (self.level_size(level), self.format.block_size());
         let blocks = [width.div_ceil(block[0]), height.div_ceil(block[1]), depth, self.layers];
-        blocks.into_iter().map(u64::from).product::<u64>() * u64::from(self.format.block_bytes())
+        blocks.into_iter().map(u64::from).product::<u64>()
+            * u64::from(self.format.block_bytes() * self.samples)
     }
 }
 

@@ -118,7 +118,12 @@ pub fn plan(func: &Function, program: &Program, source: &Source) -> (Plan, Trace
     let roles = vec![Role::default(); func.len()];
     let mut planner = Planner {
         tracer: Tracer::new(func, program.user_data_count),
-        trace: Trace { roles, candidates: Vec::new(), accessed: Vec::new(), images: <_>::default() },
+        trace: Trace {
+            roles,
+            candidates: Vec::new(),
+            accessed: Vec::new(),
+            images: <_>::default(),
+        },
         key: vec![Key::VERSION],
         images: <_>::default(),
         buffers: Vec::new(),

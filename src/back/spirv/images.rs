@@ -247,7 +247,8 @@ impl Writer<'_> {
     fn sampler_handle(&mut self, call: &ImageCall) -> Handle {
         self.known_handle(call.sampler).unwrap_or_else(|| {
             let ty = self.shared_type(Spv::TypeSampler, &[]);
-            let indexing = call[Operand::SamplerIndex].map(|_| capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING);
+            let indexing = call[Operand::SamplerIndex]
+                .map(|_| capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING);
             self.declare_handle(call.sampler, ty, indexing)
         })
     }
@@ -260,12 +261,14 @@ impl Writer<'_> {
                 true => capability::STORAGE_IMAGE_ARRAY_NON_UNIFORM_INDEXING,
                 false => capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING,
             };
-            let handle = self.declare_handle(place, ty, call[Operand::ImageIndex].map(|_| indexing));
+            let handle =
+                self.declare_handle(place, ty, call[Operand::ImageIndex].map(|_| indexing));
             if image.storage {
                 // Two descriptors may show the same texels.
                 self.decorations.put(Spv::Decorate, [handle.variable, decoration::ALIASED]);
                 if !self.interface.bindings[usize::from(place)].written {
-                    self.decorations.put(Spv::Decorate, [handle.variable, decoration::NON_WRITABLE]);
+                    self.decorations
+                        .put(Spv::Decorate, [handle.variable, decoration::NON_WRITABLE]);
                 }
             }
             handle
@@ -293,7 +296,11 @@ impl Writer<'_> {
         let arrayed = image.view_type.is_array();
         let dim = match image.view_type {
             ViewType::D1 | ViewType::D1Array => {
-                self.enable(if image.storage { capability::IMAGE_1D } else { capability::SAMPLED_1D });
+                self.enable(if image.storage {
+                    capability::IMAGE_1D
+                } else {
+                    capability::SAMPLED_1D
+                });
                 image_type::DIM_1D
             }
             ViewType::D2 | ViewType::D2Array => image_type::DIM_2D,
@@ -323,7 +330,10 @@ impl Writer<'_> {
         let [depth, arrayed, multisampled] =
             [image.format == ViewFormat::Depth, arrayed, image.multisampled].map(u32::from);
         let usage = 1 + u32::from(image.storage);
-        self.shared_type(Spv::TypeImage, &[component, dim, depth, arrayed, multisampled, usage, format])
+        self.shared_type(
+            Spv::TypeImage,
+            &[component, dim, depth, arrayed, multisampled, usage, format],
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use crate::ir::{AtomicOp, Denormals, Memory, Op, Setup, Type, evaluate};
 const ARENA_ADDRESS: u64 = 0x5a_ffff_f000;
 
 pub struct Memories<'a> {
-    dispatch: &'a mut Dispatch,
+    pub dispatch: &'a mut Dispatch,
     shared: Vec<u32>,
     /// That of each thread of the workgroup in turn.
     private: Vec<u32>,

@@ -5,6 +5,7 @@
 //! the order in which a missing barrier shows.
 
 mod allocation;
+mod images;
 mod lanes;
 mod memory;
 mod order;

@@ -3,16 +3,18 @@
 use cranelift_entity::EntityRef;
 
 use super::allocation::{Allocation, exits};
+use super::images::Lane;
 use super::lanes::{LaneSet, Mask, bits};
 use super::memory::{store, update};
 use super::order::Order;
 use super::registers::{Registers, Words, join, split};
 use super::{POISON, Workgroup};
-use crate::ir::{Access, Class, Function, Inst, Memory, Op, Type, Value, evaluate};
+use crate::ir::{Access, Class, Function, ImageCall, Inst, Memory, Op, Type, Value, evaluate};
 
 /// What it costs to fetch an instruction, and to reach memory in one lane.
 const STEPS_PER_INSTRUCTION: usize = 4;
 const STEPS_PER_ACCESS: usize = 4;
+const STEPS_PER_TEXEL: usize = 64;
 
 pub struct Subgroup<'a> {
     func: &'a Function,
@@ -282,6 +284,7 @@ impl<'a> Subgroup<'a> {
             Op::Load | Op::Store | Op::Atomic => self.access(value, inst, group),
             Op::Barrier if missing == 0 => Ok(self.pass_barrier()),
             Op::WaveBarrier if !splits_a_wave() => Ok(self.pass_barrier()),
+            op if op.is_image_call() => self.image(value, inst, group),
             Op::Barrier | Op::WaveBarrier => {
                 let thread = self.thread(missing.trailing_zeros() as usize);
                 Err(format!("thread {thread} does not reach this barrier with its subgroup"))
@@ -293,6 +296,20 @@ impl<'a> Subgroup<'a> {
             }
             op => Err(unknown(op)),
         }
+    }
+
+    fn image(&mut self, value: Value, inst: &Inst, group: &mut Workgroup) -> Result<usize, String> {
+        let (call, registers) = (&ImageCall::of(self.func, inst), &self.registers);
+        let lanes = self.active.filter(registers.read(inst.args[0]));
+        self.results.clear();
+        self.results.resize(self.size as usize, [0; 4]);
+        for lane in bits(lanes) {
+            self.results[lane] = (Lane { inst, call, registers, lane }
+                .run(group.memories.dispatch))
+            .map_err(|place| format!("thread {} accesses {place}", self.thread(lane)))?;
+        }
+        self.registers.set_words(value, &self.results);
+        Ok(STEPS_PER_TEXEL * lanes.count_ones() as usize)
     }
 
     fn access(

@@ -2,7 +2,7 @@
 
 use super::{Texel, cube, texel};
 use crate::descriptor::{
-    AddressMode, BorderColor, CompareOp, Filter, NumericClass, NumberKind, Reduction, ViewType,
+    AddressMode, BorderColor, CompareOp, Filter, NumberKind, NumericClass, Reduction, ViewType,
 };
 use crate::exec::{Sampler, View};
 use crate::request::Image;
@@ -55,7 +55,7 @@ impl<'a> Sampling<'a> {
     }
 
     fn axes(&self) -> usize {
-        if self.face.is_some() { 2 } else { self.view.view_type.axes() }
+        self.view.view_type.axes()
     }
 
     /// The level of detail before any clamp.
@@ -80,7 +80,7 @@ impl<'a> Sampling<'a> {
 
     /// The level that is read. A fraction blends it with the next.
     pub fn level(&self) -> f32 {
-        let level = self.clamped_level().min((self.view.levels.len() - 1) as f32);
+        let level = self.clamped_level().max(0.0).min((self.view.levels.len() - 1) as f32);
         match self.sampler.descriptor.mip_filter().map(|filter| self.sampler.allowed(filter)) {
             None => 0.0,
             Some(Filter::Nearest) => (level + 0.5).ceil() - 1.0,
@@ -106,7 +106,7 @@ impl<'a> Sampling<'a> {
                 (weight > 0.0).then(|| (self.tap(level, place, filter), weight))
             })
         });
-        blend(taps, state.reduction())
+        blend(taps, self.sampler.reduction())
     }
 
     /// One component of the four texels that a linear filter would read in the first level.
@@ -150,7 +150,7 @@ impl<'a> Sampling<'a> {
             read(face, position)
         };
         match (x == near_x, y == near_y) {
-            _ if filter == Filter::Nearest || !self.sampler.descriptor.is_seamless() => inside,
+            _ if filter == Filter::Nearest => inside,
             (true, true) => inside,
             (true, false) | (false, true) => across([x, y]),
             _ if self.view.format.numeric_class() != NumericClass::Float => inside,
@@ -169,8 +169,7 @@ impl<'a> Sampling<'a> {
             BorderColor::OpaqueWhite => [black[3]; 4],
             BorderColor::TransparentBlack | BorderColor::Table(_) => [0; 4],
         };
-        let count = self.view.format.components().len();
-        std::array::from_fn(|at| if at < count { color[at] } else { black[at] })
+        self.view.filled(color)
     }
 
     /// The result of the comparison if there is one, or else the swizzled components.

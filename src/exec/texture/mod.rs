@@ -1,5 +1,6 @@
 //! A texture unit in software, for the interpreter. It follows Vulkan's rules.
 
+mod block;
 mod cube;
 mod filter;
 mod texel;
@@ -7,7 +8,7 @@ mod texel;
 pub use filter::{Detail, Lookup, Sampling};
 
 use super::View;
-use crate::descriptor::{Swizzle, ViewType};
+use crate::descriptor::{Encoding, Swizzle, ViewType};
 use crate::request::Image;
 
 /// One sample of one texel. The level and the layer count from the view's first.
@@ -47,10 +48,10 @@ impl View {
         if x >= width || y >= height || z >= depth || texel.sample >= image.samples {
             return None;
         }
-        let across = self.format.block_size()[0];
+        let [across, down] = self.format.block_size();
         let digits = [
             (z, depth),
-            (y, height),
+            (y / down, height.div_ceil(down)),
             (x / across, width.div_ceil(across)),
             (texel.sample, image.samples),
             (0, self.format.block_bytes()),
@@ -69,20 +70,25 @@ impl View {
     }
 
     /// Replaces the bits of a texel, unless it is out of range.
-    pub fn set_bits(&self, image: &mut Image, texel: Texel, bits: u128) -> Option<()> {
-        let (level, bytes) = self.locate(image, texel)?;
+    pub fn set_bits(&self, image: &mut Image, texel: Texel, bits: u128) {
+        let Some((level, bytes)) = self.locate(image, texel) else { return };
         for (at, byte) in bytes.zip(bits.to_le_bytes()) {
             let word = &mut image.mips[level][at / 4];
             let mut word_bytes = word.to_le_bytes();
             word_bytes[at % 4] = byte;
             *word = u32::from_le_bytes(word_bytes);
         }
-        Some(())
     }
 
     /// The components of a texel, before the swizzle.
     fn components(&self, image: &Image, texel: Texel) -> Option<[u32; 4]> {
-        Some(texel::decode(self.format, self.bits(image, texel)?, texel.position[0]))
+        let (bits, [x, y, _]) = (self.bits(image, texel)?, texel.position);
+        Some(match self.format.encoding() {
+            Encoding::Compressed(number) => {
+                block::decode(self.format, number, bits, (y % 4 * 4 + x % 4) as usize)
+            }
+            _ => texel::decode(self.format, bits),
+        })
     }
 
     fn swizzled(&self, components: [u32; 4]) -> [u32; 4] {
@@ -94,11 +100,19 @@ impl View {
         })
     }
 
-    pub fn load(&self, image: &Image, texel: Texel) -> Option<[u32; 4]> {
-        Some(self.swizzled(self.components(image, texel)?))
+    /// Out of range, the components that the format has are zero.
+    pub fn load(&self, image: &Image, texel: Texel) -> [u32; 4] {
+        self.swizzled(self.components(image, texel).unwrap_or_else(|| self.filled([0; 4])))
     }
 
-    pub fn store(&self, image: &mut Image, texel: Texel, components: [u32; 4]) -> Option<()> {
-        self.set_bits(image, texel, texel::encode(self.format, components))
+    /// Replaces the components that the format lacks.
+    fn filled(&self, color: [u32; 4]) -> [u32; 4] {
+        let black = texel::opaque_black(self.format.numeric_class());
+        let count = self.format.components().len();
+        std::array::from_fn(|at| if at < count { color[at] } else { black[at] })
+    }
+
+    pub fn store(&self, image: &mut Image, texel: Texel, components: [u32; 4]) {
+        self.set_bits(image, texel, texel::encode(self.format, components));
     }
 }

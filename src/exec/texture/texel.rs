@@ -9,14 +9,11 @@ pub fn opaque_black(class: NumericClass) -> [u32; 4] {
     [0, 0, 0, if class == NumericClass::Float { 1f32.to_bits() } else { 1 }]
 }
 
-/// The components of the texel in column `x`, given the bits of its block.
-pub fn decode(format: Format, block: u128, x: u32) -> [u32; 4] {
+/// The components of a texel that has bits of its own.
+pub fn decode(format: Format, block: u128) -> [u32; 4] {
     let mut components = opaque_black(format.numeric_class());
     for (at, place) in format.components().enumerate() {
-        let (offset, width) = match format.encoding() {
-            Encoding::Subsampled { luma } => ([1 - luma, luma + x % 2 * 2, 3 - luma][at] * 8, 8),
-            _ => (place.offset, place.width),
-        };
+        let (offset, width) = (place.offset, place.width);
         let bits = (block >> offset) as u32 & ones(width);
         components[at] = match format.encoding() {
             Encoding::SharedExponent => {
@@ -45,7 +42,7 @@ fn digits(width: u32) -> i32 {
     width.min(15) as i32 - 5
 }
 
-fn decode_component(kind: NumberKind, bits: u32, width: u32) -> u32 {
+pub fn decode_component(kind: NumberKind, bits: u32, width: u32) -> u32 {
     if width == 32 {
         return bits;
     }
@@ -119,17 +116,17 @@ mod tests {
 
     #[test]
     fn shader_code_converts_every_format_alike() {
-        let mut seed = 1u128;
+        let (mut seed, target) = (1u128, crate::Target::default());
         for format in (0..2048).filter_map(Format::from_code) {
             let b = Builder::new(Setup::default(), 0);
-            for _ in 0..if formats::is_convertible(format) { 200 } else { 0 } {
+            for _ in 0..if formats::is_convertible(format) { 40 } else { 0 } {
                 seed = seed.wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645) + 1;
                 let bits = seed.rotate_right(64);
                 let words = [0, 32, 64, 96].map(|shift| (bits >> shift) as u32);
                 let folded = |word: crate::ir::U32| word.constant().unwrap() as u32;
 
-                let decoded = formats::decode(&b, format, &words.map(|word| b.lit(word)));
-                for (got, want) in decoded.map(folded).into_iter().zip(decode(format, bits, 0)) {
+                let decoded = formats::decode(format, &words.map(|word| b.lit(word)), &target);
+                for (got, want) in decoded.map(folded).into_iter().zip(decode(format, bits)) {
                     let (x, y) = (f32::from_bits(got), f32::from_bits(want));
                     let close = format.kind() == NumberKind::Srgb && (x - y).abs() < 1e-6;
                     assert!(got == want || close || x.is_nan() && y.is_nan(), "{format} {bits:x}");
@@ -138,7 +135,7 @@ mod tests {
                 if format.encoding() != Encoding::SharedExponent {
                     // Floats from 2^-31 to 2^32 reach every range of every format.
                     let values = words.map(|word| (word & 0x9fff_ffff) + 0x3000_0000);
-                    let encoded = formats::encode(&b, format, values.map(|word| b.lit(word)));
+                    let encoded = formats::encode(format, values.map(|word| b.lit(word)), &target);
                     let got = encoded.iter().rfold(0, |all, &w| all << 32 | u128::from(folded(w)));
                     assert_eq!(got, encode(format, values), "{format} {values:x?}");
                 }

@@ -17,7 +17,9 @@ impl<'d> Buffer<'d> {
     /// A storage buffer that starts as a copy of `contents`.
     pub fn new(device: &'d Device, contents: &[u32]) -> Result<Self, Error> {
         let addressable = device.target().device_addresses;
-        let mut usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let mut usage = vk::BufferUsageFlags::STORAGE_BUFFER
+            | vk::BufferUsageFlags::TRANSFER_SRC
+            | vk::BufferUsageFlags::TRANSFER_DST;
         let mut flags = vk::MemoryAllocateFlagsInfo::default();
         if addressable {
             usage |= vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;

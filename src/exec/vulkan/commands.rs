@@ -36,6 +36,17 @@ impl<'d> Commands<'d> {
         unsafe { self.device.raw.cmd_dispatch(self.raw, x, y, z) };
     }
 
+    /// Makes all later commands wait for the earlier ones, and see what they wrote.
+    pub fn barrier(&self) {
+        let barrier = [vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)];
+        let (vulkan, all) = (&self.device.raw, vk::PipelineStageFlags::ALL_COMMANDS);
+        unsafe {
+            vulkan.cmd_pipeline_barrier(self.raw, all, all, <_>::default(), &barrier, &[], &[])
+        };
+    }
+
     /// Runs the commands, unless the validation layer objects, and shows the host their writes.
     pub fn submit(&self, queue: vk::Queue) -> Result<(), Error> {
         let (vulkan, timeout) = (&self.device.raw, self.device.timeout);

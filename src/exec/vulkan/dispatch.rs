@@ -5,6 +5,7 @@ use ash::vk;
 use super::buffer::Buffer;
 use super::commands::Commands;
 use super::pipeline::Pipeline;
+use super::textures::Textures;
 use super::{Device, Error};
 use crate::exec::{Bound, Dispatch};
 use crate::{Feature, Module};
@@ -25,18 +26,23 @@ pub fn run(
         let base = arena.address().ok_or(Error::MissingFeature(Feature::DeviceAddresses))?;
         relocate(arena.words(), &dispatch.pointers, base);
     }
-    let pipeline = Pipeline::new(device, module, &dispatch.bindings, &arena)?;
+    let mut textures = Textures::new(device, &dispatch.bindings, &dispatch.images)?;
+    let pipeline =
+        Pipeline::new(device, module, &dispatch.bindings, &arena, &textures.descriptors)?;
     let commands = Commands::begin(device)?;
+    textures.upload(&commands);
     pipeline.bind(commands.raw, &dispatch.push_constants);
     commands.dispatch(dispatch.groups);
+    textures.download(&commands);
     if let Err(error) = commands.submit(queue) {
         if matches!(error, Error::Timeout(_)) {
             // The device is still using them.
-            std::mem::forget((commands, pipeline, arena));
+            std::mem::forget((commands, pipeline, textures, arena));
         }
         return Err(error);
     }
 
+    textures.read_back(&mut dispatch.images);
     dispatch.arena.copy_from_slice(arena.words());
     relocate(&mut dispatch.arena, &dispatch.pointers, arena.address().unwrap_or(0).wrapping_neg());
     Ok(())
@@ -81,7 +87,7 @@ fn check(device: &Device, module: &Module, dispatch: &Dispatch) -> Result<(), St
                 let most = limits.max_storage_buffer_range;
                 return Err(format!("a buffer is larger than the device's {most} bytes"));
             }
-            Bound::Buffer(_) => {}
+            _ => {}
         }
     }
     Ok(())

@@ -8,13 +8,16 @@ mod buffer;
 mod commands;
 mod dispatch;
 mod fma;
+mod image;
 mod instance;
 mod physical;
 mod pipeline;
+mod sampler;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod textures;
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;

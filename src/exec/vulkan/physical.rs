@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 
 use super::fma::FmaFeatures;
 use super::instance::Instance;
@@ -18,6 +18,8 @@ pub struct Physical {
     pub memory: vk::PhysicalDeviceMemoryProperties,
     /// Whether pipelines have to name their subgroup size, because there are several.
     pub chooses_subgroup_size: bool,
+    /// What textures and samplers can use, and no module asks for.
+    texture_features: (vk::PhysicalDeviceFeatures, vk::PhysicalDeviceVulkan12Features<'static>),
 }
 
 /// What a device reports. The chains that filled it are not followed again.
@@ -29,6 +31,8 @@ struct Report {
     v13: vk::PhysicalDeviceVulkan13Properties<'static>,
     features: vk::PhysicalDeviceFeatures,
     features12: vk::PhysicalDeviceVulkan12Features<'static>,
+    robustness2: vk::PhysicalDeviceRobustness2FeaturesEXT<'static>,
+    image_int64: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
     float_controls2: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>,
     clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
     reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
@@ -83,16 +87,21 @@ impl Physical {
             limits: report.core.limits,
             memory: unsafe { vulkan.get_physical_device_memory_properties(raw) },
             chooses_subgroup_size: report.chooses_subgroup_size(),
+            texture_features: report.texture_features(),
         })
     }
 
     /// Makes a logical device with one queue, and the features of the target.
     pub fn open(&self, instance: &Instance) -> Result<ash::Device, Error> {
         let target = &self.target;
-        let features = vk::PhysicalDeviceFeatures::default()
+        let (features, features12) = self.texture_features;
+        let features = features
+            .image_cube_array(target.cube_arrays)
+            .shader_resource_min_lod(target.min_lod)
+            .shader_storage_image_multisample(target.multisampled_storage)
             .shader_int64(target.int64)
             .shader_float64(target.float64);
-        let mut features12 = vk::PhysicalDeviceVulkan12Features::default()
+        let mut features12 = features12
             .vulkan_memory_model(true)
             .timeline_semaphore(cfg!(test))
             .shader_float16(target.float16)
@@ -104,10 +113,15 @@ impl Physical {
             .shader_storage_buffer_array_non_uniform_indexing(target.descriptor_indexing)
             .shader_storage_image_array_non_uniform_indexing(target.descriptor_indexing);
         let mut features13 = vk::PhysicalDeviceVulkan13Features::default()
+            .robust_image_access(true)
             .subgroup_size_control(true)
             .compute_full_subgroups(true);
         let mut float_controls2 = vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::default()
             .shader_float_controls2(true);
+        let mut robustness2 =
+            vk::PhysicalDeviceRobustness2FeaturesEXT::default().robust_image_access2(true);
+        let mut image_int64 = vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT::default()
+            .shader_image_int64_atomics(true);
         let mut clock =
             vk::PhysicalDeviceShaderClockFeaturesKHR::default().shader_subgroup_clock(true);
         let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
@@ -130,6 +144,14 @@ impl Physical {
         if target.fma {
             extensions.push(FmaFeatures::EXTENSION.as_ptr());
             info = info.push_next(&mut fma);
+        }
+        if target.robust_image_access2 {
+            extensions.push(ext::robustness2::NAME.as_ptr());
+            info = info.push_next(&mut robustness2);
+        }
+        if target.image_int64_atomics {
+            extensions.push(ext::shader_image_atomic_int64::NAME.as_ptr());
+            info = info.push_next(&mut image_int64);
         }
         if target.subgroup_clock {
             extensions.push(khr::shader_clock::NAME.as_ptr());
@@ -168,6 +190,12 @@ impl Report {
         if has(FmaFeatures::EXTENSION) {
             features = features.push_next(&mut report.fma);
         }
+        if has(ext::robustness2::NAME) {
+            features = features.push_next(&mut report.robustness2);
+        }
+        if has(ext::shader_image_atomic_int64::NAME) {
+            features = features.push_next(&mut report.image_int64);
+        }
         if has(khr::shader_clock::NAME) {
             features = features.push_next(&mut report.clock);
         }
@@ -177,6 +205,23 @@ impl Report {
         unsafe { vulkan.get_physical_device_features2(device, &mut features) };
         report.features = features.features;
         Ok(report)
+    }
+
+    fn texture_features(
+        &self,
+    ) -> (vk::PhysicalDeviceFeatures, vk::PhysicalDeviceVulkan12Features<'static>) {
+        let (has, has12) = (&self.features, &self.features12);
+        let features = vk::PhysicalDeviceFeatures {
+            sampler_anisotropy: has.sampler_anisotropy,
+            texture_compression_bc: has.texture_compression_bc,
+            ..<_>::default()
+        };
+        let features12 = vk::PhysicalDeviceVulkan12Features {
+            sampler_mirror_clamp_to_edge: has12.sampler_mirror_clamp_to_edge,
+            sampler_filter_minmax: has12.sampler_filter_minmax,
+            ..<_>::default()
+        };
+        (features, features12)
     }
 
     fn chooses_subgroup_size(&self) -> bool {
@@ -252,6 +297,11 @@ impl Report {
                 features12.shader_storage_image_array_non_uniform_indexing,
             ]),
             robust_buffer_access2: false,
+            robust_image_access2: all(&[self.robustness2.robust_image_access2]),
+            cube_arrays: all(&[self.features.image_cube_array]),
+            min_lod: all(&[self.features.shader_resource_min_lod]),
+            multisampled_storage: all(&[self.features.shader_storage_image_multisample]),
+            image_int64_atomics: all(&[self.image_int64.shader_image_int64_atomics]),
             storage_buffer_alignment: limits.min_storage_buffer_offset_alignment as u32,
             max_group_size: limits.max_compute_work_group_size,
             push_constant_bytes: limits.max_push_constants_size,

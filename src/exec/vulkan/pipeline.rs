@@ -4,8 +4,8 @@ use ash::vk;
 
 use super::buffer::Buffer;
 use super::{Device, Error, failed};
-use crate::Module;
 use crate::exec::Bound;
+use crate::{Binding, BindingKind, DescriptorSource, ImageBinding, Module, SamplerBinding};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
@@ -21,9 +21,31 @@ pub struct Pipeline<'d> {
     push_offset: u32,
 }
 
-fn descriptor_type(bound: &Bound) -> vk::DescriptorType {
+fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
+    match binding.kind {
+        BindingKind::Image(image) if image.storage => vk::DescriptorType::STORAGE_IMAGE,
+        BindingKind::Image(_) => vk::DescriptorType::SAMPLED_IMAGE,
+        BindingKind::Sampler(_) => vk::DescriptorType::SAMPLER,
+        _ => vk::DescriptorType::STORAGE_BUFFER,
+    }
+}
+
+/// An empty array has one element, which stays unbound.
+fn descriptor_count(bound: &Bound) -> u32 {
     match bound {
-        Bound::Buffer(_) => vk::DescriptorType::STORAGE_BUFFER,
+        Bound::Buffer(_) => 1,
+        Bound::Images(views) => views.len().max(1) as u32,
+        Bound::Samplers(samplers) => samplers.len().max(1) as u32,
+    }
+}
+
+fn binding_flags(binding: &Binding) -> vk::DescriptorBindingFlags {
+    match binding.kind {
+        BindingKind::Image(ImageBinding { source: DescriptorSource::Directory(_), .. })
+        | BindingKind::Sampler(SamplerBinding { source: DescriptorSource::Directory(_), .. }) => {
+            vk::DescriptorBindingFlags::PARTIALLY_BOUND
+        }
+        _ => vk::DescriptorBindingFlags::empty(),
     }
 }
 
@@ -35,6 +57,7 @@ impl<'d> Pipeline<'d> {
         module: &Module,
         bound: &[Bound],
         arena: &Buffer,
+        images: &[Vec<vk::DescriptorImageInfo>],
     ) -> Result<Self, Error> {
         let mut pipeline = Self {
             device,
@@ -49,8 +72,8 @@ impl<'d> Pipeline<'d> {
         pipeline.lay_out(module, bound)?;
         pipeline.compile(module)?;
         if !bound.is_empty() {
-            pipeline.allocate_sets(bound)?;
-            pipeline.write_sets(module, bound, arena);
+            pipeline.allocate_sets(module, bound)?;
+            pipeline.write_sets(module, bound, arena, images);
         }
         Ok(pipeline)
     }
@@ -64,12 +87,18 @@ impl<'d> Pipeline<'d> {
                 .map(|(binding, bound)| {
                     vk::DescriptorSetLayoutBinding::default()
                         .binding(binding.number)
-                        .descriptor_type(descriptor_type(bound))
-                        .descriptor_count(1)
+                        .descriptor_type(descriptor_type(binding))
+                        .descriptor_count(descriptor_count(bound))
                         .stage_flags(COMPUTE)
                 })
                 .collect();
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let in_set = module.bindings().iter().filter(|binding| binding.set == set);
+            let flags: Vec<_> = in_set.map(binding_flags).collect();
+            let mut flags =
+                vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+            let info = vk::DescriptorSetLayoutCreateInfo::default()
+                .bindings(&bindings)
+                .push_next(&mut flags);
             let layout = unsafe { vulkan.create_descriptor_set_layout(&info, None) };
             self.set_layouts.push(layout.map_err(failed("vkCreateDescriptorSetLayout"))?);
         }
@@ -115,11 +144,13 @@ impl<'d> Pipeline<'d> {
         Ok(())
     }
 
-    fn allocate_sets(&mut self, bound: &[Bound]) -> Result<(), Error> {
+    fn allocate_sets(&mut self, module: &Module, bound: &[Bound]) -> Result<(), Error> {
         let vulkan = &self.device.raw;
-        let size =
-            |bound| vk::DescriptorPoolSize { ty: descriptor_type(bound), descriptor_count: 1 };
-        let sizes: Vec<_> = bound.iter().map(size).collect();
+        let size = |(binding, bound)| vk::DescriptorPoolSize {
+            ty: descriptor_type(binding),
+            descriptor_count: descriptor_count(bound),
+        };
+        let sizes: Vec<_> = module.bindings().iter().zip(bound).map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default()
             .max_sets(self.set_layouts.len() as u32)
             .pool_sizes(&sizes);
@@ -133,12 +164,18 @@ impl<'d> Pipeline<'d> {
         Ok(())
     }
 
-    fn write_sets(&self, module: &Module, bound: &[Bound], arena: &Buffer) {
-        for (binding, bound) in module.bindings().iter().zip(bound) {
+    fn write_sets(
+        &self,
+        module: &Module,
+        bound: &[Bound],
+        arena: &Buffer,
+        images: &[Vec<vk::DescriptorImageInfo>],
+    ) {
+        for ((binding, bound), images) in module.bindings().iter().zip(bound).zip(images) {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(self.sets[binding.set as usize])
                 .dst_binding(binding.number)
-                .descriptor_type(descriptor_type(bound));
+                .descriptor_type(descriptor_type(binding));
             match bound {
                 Bound::Buffer(words) => {
                     let (offset, range) = (4 * words.start as u64, 4 * words.len() as u64);
@@ -147,6 +184,10 @@ impl<'d> Pipeline<'d> {
                         self.device.raw.update_descriptor_sets(&[write.buffer_info(&info)], &[])
                     };
                 }
+                _ if images.is_empty() => {}
+                _ => unsafe {
+                    self.device.raw.update_descriptor_sets(&[write.image_info(images)], &[])
+                },
             }
         }
     }

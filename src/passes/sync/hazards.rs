@@ -6,8 +6,9 @@
 use cranelift_entity::EntityRef;
 
 use super::address::{self, Affine};
-use crate::ir::{ImageForm, ImageOption, 
-    Access, AtomicOp, Class, Function, GuestAccess, Inst, Memory, Op, Space, Type, Update, Value,
+use crate::ir::{
+    Access, AtomicOp, Class, Function, GuestAccess, ImageForm, ImageOption, Inst, Memory, Op,
+    Space, Type, Update, Value,
 };
 
 /// Past this many accesses in one list, they are summed up, which keeps the cost linear.

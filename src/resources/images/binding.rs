@@ -86,7 +86,9 @@ impl ImageBinding {
             }
             (ImageAction::Atomic(_), _) => (ViewFormat::Atomic32, NumericClass::Uint),
             (_, Texels::Shader(_)) => (ViewFormat::Bits, NumericClass::Uint),
-            (_, Texels::Host(class)) if form.has(ImageOption::Compare) => (ViewFormat::Depth, class),
+            (_, Texels::Host(class)) if form.has(ImageOption::Compare) => {
+                (ViewFormat::Depth, class)
+            }
             (_, Texels::Host(class)) => (ViewFormat::Own, class),
         };
         Some(Self {
@@ -144,7 +146,6 @@ pub enum SamplerMode {
     /// It reads integers: its filters are nearest, and its border colour is an integer one.
     Integer,
 }
-
 
 /// A sampler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -198,7 +198,8 @@ impl Directory {
         self.words[2 * lookup..][..2].copy_from_slice(&[start as u32, count as u32 - 1]);
         self.words.resize(start + count * row_words, 0);
         for (name, entry) in rows {
-            let mix = |hash: u32, word| (hash ^ hash >> 16).wrapping_mul(layout::MIX).wrapping_add(word);
+            let mix =
+                |hash: u32, word| (hash ^ hash >> 16).wrapping_mul(layout::MIX).wrapping_add(word);
             let mut row = name.iter().copied().reduce(mix).unwrap_or(0) as usize % count;
             while self.words[start + row * row_words] != 0 {
                 row = (row + 1) % count;
@@ -232,8 +233,8 @@ fn list_images(
 ) -> Result<Vec<u32>, usize> {
     let shaped = images.map(|image| {
         let shape = Shape::of(usage, &image);
-        let exists = shape.geometry == Geometry::Fmask
-            || shape.geometry != Geometry::Null && supply(&image);
+        let exists =
+            shape.geometry == Geometry::Fmask || shape.geometry != Geometry::Null && supply(&image);
         exists.then(|| (shape.word(), image))
     });
     let shaped: Vec<_> = shaped.collect();

@@ -92,7 +92,8 @@ impl Plan {
     ) {
         for (index, used) in self.images.uses.iter().enumerate() {
             let image = draw.images.get(used.image as usize);
-            if let (Some(image), Some(word)) = (image, draw.key.0.get_mut(self.images.use_at(index)))
+            if let (Some(image), Some(word)) =
+                (image, draw.key.0.get_mut(self.images.use_at(index)))
                 && Shape::of(used.usage, image).geometry.view_type().is_some()
                 && !supply(image)
             {

@@ -45,9 +45,10 @@ impl Geometry {
     fn of(form: ImageForm, image_type: ImageType, layers: u32) -> Self {
         use ImageType::*;
         let layout = ImageType::decode(form.layout.into());
-        let layered = layout.map_or(form.has(ImageOption::Layered) || image_type == Cube, |layout| {
-            layout.is_layered() || layout == D3
-        });
+        let layered = layout
+            .map_or(form.has(ImageOption::Layered) || image_type == Cube, |layout| {
+                layout.is_layered() || layout == D3
+            });
         let flat = if layered { ViewType::D2Array } else { ViewType::D2 };
         let as_cube = form.action.has_sampler() && matches!(layout, None | Some(Cube));
         match image_type {
@@ -192,8 +193,7 @@ impl Shape {
         let Some(texels) = Texels::of(form, format, geometry, storage) else {
             return Self::unbound(Geometry::Unusable);
         };
-        let mut shape =
-            Self::plain(geometry, texels, storage);
+        let mut shape = Self::plain(geometry, texels, storage);
         if !Self::moves_bits(form) && (storage || matches!(texels, Texels::Shader(_))) {
             shape.dst_sel = image.get(field::DST_SEL);
         }

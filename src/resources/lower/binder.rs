@@ -39,7 +39,7 @@ impl Binder {
                 layout: layout.clone(),
                 max_storage_buffers: MAX_BINDINGS.min(options.target.max_storage_buffers as usize),
                 bindings: Vec::new(),
- handles: FxHashMap::default(),
+                handles: FxHashMap::default(),
                 sources: Vec::new(),
                 places,
                 push_words,

@@ -117,7 +117,7 @@ impl<'b> Lifter<'b> {
         };
         let image_type = get(field::TYPE);
         let is = |types: &[ImageType]| {
-            let set = types.iter().map(|&one| 1 << one as u32).sum();
+            let set: u32 = types.iter().map(|&one| 1 << one as u32).sum();
             (image_type.like(set) >> image_type).bit(0)
         };
         use ImageType::*;

@@ -124,7 +124,9 @@ fn test_triangle<'b>(
     let (along_x, along_y) = (x.ge(y) & x.ge(z), y.ge(z));
     // Turns the axes so that the ray runs mostly along the last.
     let turn = |point: Point<'b>| -> Point<'b> {
-        from_fn(|at| along_x.select(point[(at + 1) % 3], along_y.select(point[(at + 2) % 3], point[at])))
+        from_fn(|at| {
+            along_x.select(point[(at + 1) % 3], along_y.select(point[(at + 2) % 3], point[at]))
+        })
     };
     let [dx, dy, dz] = turn(ray.direction);
     let shear = [dx, dy].map(|slope| slope.binary::<f32, f32>(Op::FDiv, dz));

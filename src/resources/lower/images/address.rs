@@ -69,8 +69,9 @@ impl<'b> Address<'b> {
         let offset = form.has(Offset).then(|| reader.next(false));
         let bias = form.has(Bias).then(|| reader.group(1, is_half)[0]);
         let reference = form.has(Compare).then(|| reader.next(false).cast());
-        let gradients =
-            form.has(Gradients).then(|| [(); 2].map(|()| reader.group(axes, form.has(HalfGradients))));
+        let gradients = form
+            .has(Gradients)
+            .then(|| [(); 2].map(|()| reader.group(axes, form.has(HalfGradients))));
 
         let mut next_if = |present: bool| present.then(|| reader.next(is_half));
         let [x, y, z] = [0, 1, 2].map(|axis| next_if(axis < axes));

@@ -69,7 +69,12 @@ impl<'b> Resources<'b> {
         }
         let view = |(used, chosen)| {
             let source = DescriptorSource::Resolved(image(used));
-            Ok(View { shape: shape(key[plan.use_at(*used as usize)])?, source, element: None, chosen })
+            Ok(View {
+                shape: shape(key[plan.use_at(*used as usize)])?,
+                source,
+                element: None,
+                chosen,
+            })
         };
         origin.candidates.iter().zip(self.choose(words, &slots)).map(view).collect()
     }

@@ -64,7 +64,8 @@ impl<'b> Resources<'b> {
         for view in views {
             let Some(binding) = ImageBinding::new(view.source, form, view.shape) else {
                 if view.shape.geometry == Geometry::Fmask && form.action == ImageAction::Load {
-                    let words = self.pack(form, NumericClass::Uint, PLAIN_FMASK.map(|it| b.lit(it)));
+                    let words =
+                        self.pack(form, NumericClass::Uint, PLAIN_FMASK.map(|it| b.lit(it)));
                     result = select_words(view.chosen, words, result);
                 } else if view.shape.geometry != Geometry::Null {
                     notes.add(NoteKind::UnusableImage, Some(b.offset()));
@@ -82,12 +83,14 @@ impl<'b> Resources<'b> {
                     continue;
                 }
                 ImageAction::Atomic(update) => unit.atomic(update, &companion),
-                _ => samplers.iter().fold(None, |others, sampler| {
-                    unit.active = active & sampler.chosen;
-                    let words = unit.filter(sampler);
-                    Some(select_words(sampler.chosen, words, others.unwrap_or(result)))
-                })
-                .unwrap_or(result),
+                _ => samplers
+                    .iter()
+                    .fold(None, |others, sampler| {
+                        unit.active = active & sampler.chosen;
+                        let words = unit.filter(sampler);
+                        Some(select_words(sampler.chosen, words, others.unwrap_or(result)))
+                    })
+                    .unwrap_or(result),
             };
             result = select_words(view.chosen, words, result);
         }

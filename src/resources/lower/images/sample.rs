@@ -5,7 +5,9 @@ use std::array::from_fn;
 use super::choice::Sampler;
 use super::{Texels, Unit};
 use crate::descriptor::CUBE_FACES;
-use crate::ir::{F32, ImageAction, ImageCall, ImageForm, ImageOption, Op, Operand, Type, U32, Value};
+use crate::ir::{
+    F32, ImageAction, ImageCall, ImageForm, ImageOption, Op, Operand, Type, U32, Value,
+};
 use crate::resources::images::layout;
 use crate::{BindingKind, Isa, NoteKind, NumericClass, SamplerBinding, SamplerMode};
 
@@ -96,7 +98,8 @@ impl<'b> Unit<'_, 'b> {
         }
         if let Some(packed) = address.offset {
             let offset = [0, 8, 16].map(|shift| packed.signed_field(shift, 6));
-            let fits = |it: &crate::ir::I32| it.constant().is_some_and(|n| (-8..8).contains(&(n as i32)));
+            let fits =
+                |it: &crate::ir::I32| it.constant().is_some_and(|n| (-8..8).contains(&(n as i32)));
             if offset[..self.view_type().axes()].iter().all(fits) {
                 probe.offset = Some(offset.map(|it| it.value));
             } else {
@@ -133,7 +136,8 @@ impl<'b> Unit<'_, 'b> {
         let mut texels = [[self.b.lit(0); 4]; 8];
         let axes = self.view_type().axes();
         for (corner, texel) in texels[..1 << axes].iter_mut().enumerate() {
-            *texel = self.tap(sampler, probe, &grid, first, from_fn(|axis| (corner >> axis & 1) as f32));
+            *texel =
+                self.tap(sampler, probe, &grid, first, from_fn(|axis| (corner >> axis & 1) as f32));
         }
         let nearest = texels[0];
         for axis in (0..axes).rev() {
@@ -151,11 +155,13 @@ impl<'b> Unit<'_, 'b> {
         let (view_type, texels) = (self.view_type(), self.view.shape.texels);
         let component = self.form.components().next().unwrap_or(0);
         // GCN2 starts a gather of integers at the nearest texel, and compilers make up for that.
-        let is_shifted = self.resources.plan.isa != Isa::Rdna2 && texels.class() != NumericClass::Float;
+        let is_shifted =
+            self.resources.plan.isa != Isa::Rdna2 && texels.class() != NumericClass::Float;
         if is_shifted && !view_type.is_cube() {
             self.shift(sampler, &mut probe, [0.5, 0.5, 0.0].map(|half| self.b.lit(half)));
         }
-        let is_first_level = matches!(probe.detail, Detail::Level(level) if level.value == Value::ZERO);
+        let is_first_level =
+            matches!(probe.detail, Detail::Level(level) if level.value == Value::ZERO);
         let is_square = self.form.action == ImageAction::Gather;
         if !view_type.is_cube() && !(is_first_level && is_square && view_type.axes() == 2) {
             let grid = self.grid(sampler, &probe);
@@ -185,7 +191,8 @@ impl<'b> Unit<'_, 'b> {
                 let mut call = self.sampler_call(sampler, self.sampler_mode(SamplerMode::Plain));
                 let position = probe.position[..self.coordinate_count()].iter();
                 call.set_vector(Operand::Coordinates, position.map(|it| it.value));
-                let [level, raw, ..] = self.split(call.emit(Op::ImageDetail, Type::Vec2, self.active));
+                let [level, raw, ..] =
+                    self.split(call.emit(Op::ImageDetail, Type::Vec2, self.active));
                 [level, raw].map(|it| bias.map_or(it.cast(), |bias| it.cast::<f32>() + bias))
             }
             Detail::Level(level) => [level; 2],
@@ -229,20 +236,31 @@ impl<'b> Unit<'_, 'b> {
         first: Point<'b>,
         step: [f32; 3],
     ) -> [U32<'b>; 4] {
-        let position = from_fn(|axis| (first[axis] + (step[axis] + 0.5)).divided_by(grid.size[axis]));
+        let position =
+            from_fn(|axis| (first[axis] + (step[axis] + 0.5)).divided_by(grid.size[axis]));
         let centre = Probe { position, detail: Detail::Level(grid.level), ..*probe };
         self.read(sampler, self.sampler_mode(SamplerMode::Nearest), &centre)
     }
 
     /// One sample by the host.
-    fn read(&mut self, sampler: &Sampler<'b>, mode: SamplerMode, probe: &Probe<'b>) -> [U32<'b>; 4] {
+    fn read(
+        &mut self,
+        sampler: &Sampler<'b>,
+        mode: SamplerMode,
+        probe: &Probe<'b>,
+    ) -> [U32<'b>; 4] {
         let mut call = self.sampling_call(sampler, mode, probe);
         match probe.detail {
             Detail::Level(level) => call[Operand::Level] = Some(level.value),
             Detail::Implicit(bias) => call[Operand::Bias] = bias.map(|bias| bias.value),
             Detail::Gradients(gradients) => {
-                for (operand, step) in [Operand::GradientX, Operand::GradientY].into_iter().zip(gradients) {
-                    call.set_vector(operand, step[..self.coordinate_count()].iter().map(|it| it.value));
+                for (operand, step) in
+                    [Operand::GradientX, Operand::GradientY].into_iter().zip(gradients)
+                {
+                    call.set_vector(
+                        operand,
+                        step[..self.coordinate_count()].iter().map(|it| it.value),
+                    );
                 }
             }
         }
@@ -290,7 +308,12 @@ impl<'b> Unit<'_, 'b> {
     }
 
     /// All of a sample or a gather but its level.
-    fn sampling_call(&mut self, sampler: &Sampler<'b>, mode: SamplerMode, probe: &Probe<'b>) -> ImageCall {
+    fn sampling_call(
+        &mut self,
+        sampler: &Sampler<'b>,
+        mode: SamplerMode,
+        probe: &Probe<'b>,
+    ) -> ImageCall {
         let (mut call, count) = (self.sampler_call(sampler, mode), self.coordinate_count());
         let layer = self.view_type().is_array().then_some(&probe.layer);
         let coordinates = probe.position[..count].iter().chain(layer);
@@ -332,7 +355,9 @@ fn on_cube<'b>(probe: Probe<'b>, direction: Option<Point<'b>>) -> Probe<'b> {
         })
     };
     let detail = match probe.detail {
-        Detail::Gradients(steps) => Detail::Gradients(steps.map(|[s, t, _]| unproject([s, t, b.lit(0.0)]))),
+        Detail::Gradients(steps) => {
+            Detail::Gradients(steps.map(|[s, t, _]| unproject([s, t, b.lit(0.0)])))
+        }
         detail => detail,
     };
     let position = direction.unwrap_or_else(|| unproject([s - 1.5, t - 1.5, b.lit(0.5)]));

@@ -10,7 +10,8 @@ impl<'b> Unit<'_, 'b> {
         self.pack(match self.view.shape.texels {
             Texels::Shader(format) if self.form.has(ImageOption::Words) => {
                 let (bytes, zero) = (format.block_bytes(), self.b.lit(0));
-                let mut words = [0, 1, 2, 3].map(|at| if 4 * at < bytes { texel[at as usize] } else { zero });
+                let mut words =
+                    [0, 1, 2, 3].map(|at| if 4 * at < bytes { texel[at as usize] } else { zero });
                 if bytes < 4 && self.form.has(ImageOption::Signed) {
                     words[0] = words[0].signed_field(0, 8 * bytes).cast();
                 }
@@ -62,13 +63,15 @@ impl<'b> Unit<'_, 'b> {
         let data: smallvec::SmallVec<[_; 2]> = data.chunks(ty.word_count()).map(operand).collect();
         let mut call = self.texel_call(0, self.address.sample);
         let mut perform = |atomic, active, value, expected| {
-            (call.atomic, call[Operand::Data], call[Operand::Expected]) = (atomic, Some(value), expected);
+            (call.atomic, call[Operand::Data], call[Operand::Expected]) =
+                (atomic, Some(value), expected);
             call.emit(Op::ImageAtomic, ty, active)
         };
         let old = match update {
             Update::Native(atomic) => perform(atomic, self.active, data[0], data.get(1).copied()),
             _ => {
-                let swap = |pending, new, old| perform(AtomicOp::CompareSwap, pending, new, Some(old));
+                let swap =
+                    |pending, new, old| perform(AtomicOp::CompareSwap, pending, new, Some(old));
                 update.retry(self.resources.flow, self.active, b.constant(ty, 0), &data, swap)
             }
         };
@@ -96,7 +99,8 @@ impl<'b> Unit<'_, 'b> {
             let mut level = self.address.level.unwrap_or(b.lit(0));
             if level.value != Value::ZERO && !self.resources.target.robust_image_access2 {
                 let exists = level.lt(self.level_count());
-                call[Operand::Coordinates] = Some(exists.select(self.address.position[0], u32::MAX).value);
+                call[Operand::Coordinates] =
+                    Some(exists.select(self.address.position[0], u32::MAX).value);
                 level = exists.select(level, 0);
             }
             call[Operand::Level] = Some(level.value);
