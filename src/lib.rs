@@ -51,5 +51,5 @@ pub use resources::{
     Binding, BindingKind, Buffer, ConstantBlock, DescriptorSource, Directory, ImageBinding,
     ImageView, Key, Layout, PageTable, Plan, Resolved, SamplerBinding, SamplerMode, ViewFormat,
 };
-pub use shader::{Shader, lift};
+pub use shader::{Recompiled, Shader, lift, recompile};
 pub use target::{FloatControls, Graphics, Target};

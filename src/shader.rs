@@ -5,7 +5,9 @@ use crate::ir::Function;
 use crate::note::Notes;
 use crate::passes::{lanes::Lanes, sync::Hazards};
 use crate::resources::Trace;
-use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Stage, back, pipeline};
+use crate::{
+    Error, GuestMemory, Key, Module, Options, Plan, Program, Resolved, Stage, back, pipeline,
+};
 
 /// A lifted program. It depends on neither descriptor values nor the host.
 #[derive(Debug)]
@@ -22,6 +24,32 @@ pub struct Shader {
 /// Decodes a program and lifts it. `memory` is read only for callees and jump tables.
 pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error> {
     pipeline::lift(program, memory)
+}
+
+/// What [`recompile`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Recompiled {
+    /// The lifted program, which can serve further draws.
+    pub shader: Shader,
+    /// What to bind for this draw.
+    pub draw: Resolved,
+    /// The modules for its key, in pipeline order.
+    pub modules: Vec<Module>,
+}
+
+/// Lifts a program, resolves one draw and compiles for it, for a tool that sees a shader once.
+pub fn recompile(
+    program: &Program,
+    user_data: &[u32],
+    memory: &dyn GuestMemory,
+    options: &Options,
+) -> Result<Recompiled, Error> {
+    let shader = lift(program, memory)?;
+    let mut draw = Resolved::new();
+    shader.plan().resolve(user_data, memory, &mut draw)?;
+    let modules = shader.compile(draw.key(), options)?;
+    Ok(Recompiled { shader, draw, modules })
 }
 
 impl Shader {

@@ -7,7 +7,8 @@ use clap::Args;
 use serde::Serialize;
 
 use super::{CodeFlags, Failure, FileError, input, output};
-use crate::{Binding, BindingKind, Module, Resolved};
+use crate::resources::Chain;
+use crate::{Binding, BindingKind, Module, Resolved, Shader};
 
 #[derive(Args)]
 pub struct Inspect {
@@ -58,6 +59,17 @@ struct BindingFacts {
     number: u32,
     kind: &'static str,
     written: bool,
+    descriptors: Vec<DescriptorFacts>,
+}
+
+#[derive(Serialize)]
+struct DescriptorFacts {
+    /// Which of the user data and the constants it is.
+    source: String,
+    chain: Vec<String>,
+    /// What it is in the request's own draw.
+    words: Option<Vec<u32>>,
+    summary: Option<String>,
 }
 
 impl Inspect {
@@ -84,13 +96,16 @@ impl Inspect {
             wave_size: program.wave_size.lanes(),
             instructions: shader.instruction_count(),
             key: key.words().to_vec(),
-            modules: modules.iter().map(|module| ModuleFacts::new(module, draw.as_ref())).collect(),
+            modules: modules
+                .iter()
+                .map(|module| ModuleFacts::new(&shader, module, draw.as_ref()))
+                .collect(),
         })
     }
 }
 
 impl ModuleFacts {
-    fn new(module: &Module, draw: Option<&Resolved>) -> Self {
+    fn new(shader: &Shader, module: &Module, draw: Option<&Resolved>) -> Self {
         let pushed = module.constants().push_range();
         Self {
             stage: module.stage().to_string(),
@@ -102,14 +117,18 @@ impl ModuleFacts {
             subgroup_size: module.subgroup_size(),
             features: module.features().iter().map(|feature| feature.to_string()).collect(),
             push_constants: [pushed.start, pushed.end],
-            bindings: module.bindings().iter().map(|it| BindingFacts::new(it, draw)).collect(),
+            bindings: module
+                .bindings()
+                .iter()
+                .map(|it| BindingFacts::new(shader, it, draw))
+                .collect(),
             notes: module.notes().iter().map(ToString::to_string).collect(),
         }
     }
 }
 
 impl BindingFacts {
-    fn new(binding: &Binding, _draw: Option<&Resolved>) -> Self {
+    fn new(shader: &Shader, binding: &Binding, draw: Option<&Resolved>) -> Self {
         let kind = match binding.kind {
             BindingKind::Buffer { .. } => "buffer",
             BindingKind::Image(image) if image.storage => "storage image",
@@ -123,7 +142,50 @@ impl BindingFacts {
             BindingKind::Gds => "gds",
             BindingKind::SharedMemory { .. } => "shared memory",
         };
-        Self { set: binding.set, number: binding.number, kind, written: binding.written }
+        let descriptors = match binding.kind {
+            BindingKind::Buffer { index } => vec![DescriptorFacts::of_buffer(shader, index, draw)],
+            _ => Vec::new(),
+        };
+        let Binding { set, number, written, .. } = *binding;
+        Self { set, number, kind, written, descriptors }
+    }
+}
+
+impl DescriptorFacts {
+    /// `found` is its words and its summary.
+    fn new(shader: &Shader, chain: Chain, found: Option<(Vec<u32>, String)>) -> Self {
+        let links = chain.links.into_iter().map(|link| match link.at {
+            Some(at) => {
+                format!("{} ({} at {at:#x})", link.text, shader.source.location(at).mnemonic)
+            }
+            None => link.text,
+        });
+        let (words, summary) = found.unzip();
+        Self { source: chain.words, chain: links.collect(), words, summary }
+    }
+
+    fn of_buffer(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
+        let found = draw.map(|draw| {
+            let buffer = draw.buffers()[index as usize];
+            let (descriptor, bytes) = (buffer.descriptor(), buffer.bytes());
+            let format = descriptor.format().map_or("no format".into(), |it| it.to_string());
+            let summary = format!(
+                "{:#x}..{:#x}, stride {}, {format}",
+                bytes.start,
+                bytes.end,
+                descriptor.stride()
+            );
+            (descriptor.words().to_vec(), summary)
+        });
+        Self::new(shader, shader.plan().buffer_chain(index), found)
+    }
+}
+
+impl fmt::Display for DescriptorFacts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let summary = self.summary.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+        writeln!(f, "    descriptor {}{summary}", self.source)?;
+        self.chain.iter().try_for_each(|link| writeln!(f, "      {link}"))
     }
 }
 
@@ -155,9 +217,10 @@ impl fmt::Display for ModuleFacts {
             [from, to] if from < to => writeln!(f, "  push constants: bytes {from}..{to}")?,
             _ => writeln!(f, "  push constants: none")?,
         }
-        for BindingFacts { set, number, kind, written } in &self.bindings {
+        for BindingFacts { set, number, kind, written, descriptors } in &self.bindings {
             let usage = if *written { "written" } else { "read only" };
             writeln!(f, "  set {set}, binding {number}: {kind}, {usage}")?;
+            descriptors.iter().try_for_each(|descriptor| descriptor.fmt(f))?;
         }
         self.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))
     }

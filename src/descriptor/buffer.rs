@@ -45,6 +45,11 @@ impl BufferDescriptor {
         field.get(self.isa, &self.words)
     }
 
+    #[inline]
+    pub(crate) const fn isa(&self) -> Isa {
+        self.isa
+    }
+
     /// The descriptor as the guest wrote it.
     #[inline]
     pub const fn words(&self) -> [u32; 4] {

@@ -79,10 +79,13 @@ impl Runner<'_> {
                 module = Module::describing(&func, interface);
                 (host, dispatch) = bind(&module, &mut draw)?;
                 let size = module.subgroup_size().unwrap_or(options.target.subgroup_size);
-                interpreter.run(&func, size, &mut dispatch).map_err(|fault| RunError::Fault {
-                    mnemonic: shader.source.location(fault.offset).mnemonic,
-                    fault,
-                })?;
+                let is_robust = options.target.robust_buffer_access2;
+                Interpreter { is_robust, ..interpreter }.run(&func, size, &mut dispatch).map_err(
+                    |fault| RunError::Fault {
+                        mnemonic: shader.source.location(fault.offset).mnemonic,
+                        fault,
+                    },
+                )?;
             }
             Self::Vulkan(device) => {
                 module = shader.compile(key, options)?.swap_remove(0);

@@ -55,7 +55,7 @@ pub fn try_interpret(request: &Request, options: &Options) -> Result<Outcome, St
 }
 
 #[track_caller]
-fn run(runner: Runner, request: &Request, options: &Options) -> State {
+pub fn run(runner: Runner, request: &Request, options: &Options) -> State {
     try_run(runner, request, options).unwrap_or_else(|error| panic!("{error}")).state
 }
 

@@ -7,9 +7,12 @@ use crate::descriptor::field::{Field, buffer as field};
 use crate::{BufferDescriptor, Format, Isa, RangeCheck, Target};
 
 /// The most that is bound of one buffer, so that offsets into it cannot overflow.
-const MAX_BYTES: u64 = (1 << 31) - (1 << 16);
+pub const MAX_BYTES: u64 = (1 << 31) - (1 << 16);
 /// The widest access. A load whose first word is in range is made whole, and trimmed afterwards.
 const PADDING: u64 = 16;
+
+/// No binding can be empty, so an empty buffer starts at the end of a binding of this size.
+const EMPTY_START: u32 = 4;
 
 /// In the first word of a shape: the elements may straddle words.
 pub const UNALIGNED: u32 = 1;
@@ -21,6 +24,8 @@ pub struct Usage {
     pub scalar: bool,
     pub vector: bool,
     pub indexed: bool,
+    /// An instruction moves a byte, a short or a formatted element.
+    pub partial: bool,
     /// An instruction takes its format from the descriptor.
     pub own_format: bool,
     /// An instruction has a format of its own for which [`may_straddle`] holds.
@@ -53,8 +58,6 @@ pub struct BufferPlan {
     pub derived: Slot,
     /// Where the key has its shape, if vector instructions use it.
     pub shape_at: usize,
-    /// The first guest instruction that uses it.
-    pub at: u32,
 }
 
 impl BufferPlan {
@@ -65,8 +68,7 @@ impl BufferPlan {
     /// The second and fourth words of a descriptor, less all that does not change the code.
     #[inline]
     pub fn shape(&self, isa: Isa, descriptor: BufferDescriptor) -> [u32; 2] {
-        // An unbound buffer is an empty one of any shape.
-        let descriptor = if descriptor.is_null() { self.stand_in(isa) } else { descriptor };
+        let descriptor = self.or_stand_in(descriptor);
         let usage = self.usage;
         let mut keep = [0; 4];
         let mut keep_if = |needed: bool, fields: &[Field]| {
@@ -86,6 +88,22 @@ impl BufferPlan {
             && (usage.small_components
                 || usage.own_format && descriptor.format().is_some_and(may_straddle));
         [words[1] & keep[1] | if unaligned { UNALIGNED } else { 0 }, words[3] & keep[3]]
+    }
+
+    /// Whether a whole word is in range only if it is within the buffer's size, and nothing smaller
+    /// is accessed. Then the end of a binding can stand for the check. A shape is enough to tell.
+    #[inline]
+    pub fn is_tight(&self, descriptor: BufferDescriptor) -> bool {
+        let check = descriptor.range_check();
+        let is_bounded = matches!(check, RangeCheck::Bytes | RangeCheck::IndexAndOffset);
+        let is_plain = is_bounded && !descriptor.is_swizzled();
+        !self.usage.partial && (!self.usage.vector || is_plain)
+    }
+
+    /// An unbound buffer is an empty one of any shape.
+    #[inline]
+    fn or_stand_in(&self, descriptor: BufferDescriptor) -> BufferDescriptor {
+        if descriptor.is_null() { self.stand_in(descriptor.isa()) } else { descriptor }
     }
 
     /// A descriptor of four floats that lets any access through.
@@ -112,7 +130,8 @@ impl BufferPlan {
         words[self.derived.index()..][..4].copy_from_slice(&derived);
 
         let size = size.max(scalar_size);
-        let mut buffer = Buffer { descriptor, size, written, derived: self.derived };
+        let is_tight = self.is_tight(self.or_stand_in(descriptor));
+        let mut buffer = Buffer { descriptor, size, written, is_tight, derived: self.derived };
         buffer.truncate(MAX_BYTES, words);
         buffer
     }
@@ -124,6 +143,7 @@ pub struct Buffer {
     descriptor: BufferDescriptor,
     size: u64,
     written: bool,
+    is_tight: bool,
     derived: Slot,
 }
 
@@ -145,18 +165,37 @@ impl Buffer {
 
     /// The guest bytes to bind, for a module that was compiled for `target`.
     ///
-    /// It starts at an aligned address and ends in a few bytes of padding. The binding must be
-    /// this long, but where the guest has no memory outside [`bytes`](Self::bytes), any will do.
+    /// It starts at an aligned address, may end in a few bytes of padding, and is never empty. The
+    /// binding must have just this length, but outside [`bytes`](Self::bytes) it may hold anything.
     pub fn range(&self, target: &Target) -> Range<u64> {
-        let Range { start, end } = self.bytes();
-        start & !u64::from(alignment(target) - 1)..end.next_multiple_of(4) + PADDING
+        let start = self.descriptor.address() & !u64::from(alignment(target) - 1);
+        if self.is_tight && target.robust_buffer_access2 {
+            start..self.end_of_words().unwrap_or(start + u64::from(EMPTY_START))
+        } else {
+            start..self.bytes().end.next_multiple_of(4) + PADDING
+        }
+    }
+
+    /// The end of the last word that is in range, if any is.
+    #[inline]
+    fn end_of_words(&self) -> Option<u64> {
+        // GCN2 looks only at the first byte of a word.
+        let least = if self.descriptor.isa() == Isa::Rdna2 { 4 } else { 1 };
+        (self.size >= least).then(|| (self.bytes().end + 4 - least) & !3)
     }
 
     #[inline]
     pub(super) fn truncate(&mut self, bytes: u64, words: &mut [u32]) {
-        if bytes >= self.size {
-            return;
+        if bytes < self.size {
+            self.shorten(bytes, words);
         }
+        if self.is_tight && self.end_of_words().is_none() {
+            words[self.derived.plus(Derived::Start as usize).index()] = EMPTY_START;
+        }
+    }
+
+    #[cold]
+    fn shorten(&mut self, bytes: u64, words: &mut [u32]) {
         self.size = bytes;
         let mut limit = |word: Derived, most: u64| {
             let word = &mut words[self.derived.plus(word as usize).index()];

@@ -6,6 +6,8 @@
 
 mod binding;
 mod buffer;
+#[cfg(feature = "cli")]
+mod chain;
 mod images;
 mod key;
 mod lower;
@@ -16,10 +18,14 @@ mod planner;
 mod register;
 mod resolved;
 mod tape;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 mod tracer;
 
 pub use binding::{Binding, BindingKind, ConstantBlock, Layout};
 pub use buffer::Buffer;
+#[cfg(feature = "cli")]
+pub use chain::Chain;
 pub use images::{
     DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
 };

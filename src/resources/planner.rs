@@ -192,6 +192,7 @@ impl Planner<'_> {
                 usage.scalar |= space == Space::ScalarBuffer;
                 usage.vector |= space != Space::ScalarBuffer;
                 usage.indexed |= space == Space::IndexedBuffer;
+                usage.partial |= !matches!(payload, Payload::Words | Payload::Atomic(_));
                 if let Payload::Formatted { format, .. } = payload {
                     usage.own_format |= format.is_none();
                     usage.small_components |=
@@ -216,9 +217,8 @@ impl Planner<'_> {
         };
         for &words in &candidates {
             let target = *self.buffer_indices.entry(words).or_insert_with(|| {
-                let (usage, at) = (Usage::default(), func.offset(access));
-                let derived = Slot::default();
-                self.buffers.push(BufferPlan { words, usage, derived, shape_at: 0, at });
+                let (usage, derived) = (Usage::default(), Slot::default());
+                self.buffers.push(BufferPlan { words, usage, derived, shape_at: 0 });
                 self.buffers.len() as u32 - 1
             });
             add_usage(&mut self.buffers[target as usize].usage);

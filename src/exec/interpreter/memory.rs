@@ -14,17 +14,24 @@ pub struct Memories<'a> {
     /// That of each thread of the workgroup in turn.
     private: Vec<u32>,
     private_words: usize,
+    is_robust: bool,
 }
 
 impl<'a> Memories<'a> {
-    pub fn new(dispatch: &'a mut Dispatch, setup: Setup) -> Self {
+    pub fn new(dispatch: &'a mut Dispatch, setup: Setup, is_robust: bool) -> Self {
         for &place in &dispatch.pointers {
             let pointer = &mut dispatch.arena[place..place + 2];
             pointer.copy_from_slice(&split(join(pointer) + ARENA_ADDRESS)[..2]);
         }
         let private_words = setup.private_words as usize;
         let private = vec![0; private_words * setup.threads() as usize];
-        Self { dispatch, shared: vec![0; setup.shared_words as usize], private, private_words }
+        Self {
+            dispatch,
+            shared: vec![0; setup.shared_words as usize],
+            private,
+            private_words,
+            is_robust,
+        }
     }
 
     /// Forgets what the last workgroup left. Gives how many words that was.
@@ -38,6 +45,7 @@ impl<'a> Memories<'a> {
     #[inline]
     pub fn place(
         &mut self,
+        op: Op,
         memory: Memory,
         thread: usize,
         index: u64,
@@ -64,6 +72,11 @@ impl<'a> Memories<'a> {
         let (count, length) = (ty.word_count(), words.len());
         match start + count as u64 {
             end if end <= length as u64 => Ok(&mut words[start as usize..end as usize]),
+            _ if self.is_robust && op != Op::Atomic && matches!(memory, Memory::Buffer(_)) => {
+                // A device may compute the byte offset in 32 bits.
+                let rest = (start < 1 << 30).then(|| &mut words[length.min(start as usize)..]);
+                rest.ok_or_else(|| format!("word {start} of {memory}, whose offset may wrap"))
+            }
             _ if memory == Memory::Device => Err(format!("the unmapped address {index:#x}")),
             end => Err(format!("words {start}..{end} of {memory}, which has {length}")),
         }

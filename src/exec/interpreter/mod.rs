@@ -31,6 +31,8 @@ pub struct Interpreter {
     pub max_steps: u64,
     /// Also finds the barriers that a wave lacks, which would be a fault of the recompiler.
     pub checks_order: bool,
+    /// Plays `robustBufferAccess2`: past a buffer's end, a word reads as zero and is not stored.
+    pub is_robust: bool,
 }
 
 /// Why a dispatch was stopped.
@@ -55,7 +57,11 @@ struct Workgroup<'a> {
 impl Default for Interpreter {
     /// Gives up after some seconds.
     fn default() -> Self {
-        Self { max_steps: 1_000_000_000, checks_order: cfg!(any(test, debug_assertions)) }
+        Self {
+            max_steps: 1_000_000_000,
+            checks_order: cfg!(any(test, debug_assertions)),
+            is_robust: false,
+        }
     }
 }
 
@@ -75,7 +81,7 @@ impl Interpreter {
         if count.contains(&0) {
             return Ok(());
         }
-        let memories = Memories::new(dispatch, func.setup);
+        let memories = Memories::new(dispatch, func.setup, self.is_robust);
         let mut group =
             Workgroup { id: [0; 3], count, memories, steps: 0, max_steps: self.max_steps };
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));

@@ -337,7 +337,7 @@ impl<'a> Subgroup<'a> {
         self.results.resize(width, [0; 4]);
         for lane in bits(lanes).take(width) {
             let thread = self.thread(lane);
-            let place = (group.memories.place(memory, thread, index.at(lane), ty))
+            let place = (group.memories.place(inst.op, memory, thread, index.at(lane), ty))
                 .map_err(|place| format!("thread {thread} accesses {place}"))?;
             let result = &mut self.results[lane & (width - 1)];
             result.iter_mut().zip(&*place).for_each(|(result, word)| *result = *word);

@@ -99,6 +99,7 @@ impl Physical {
             .image_cube_array(target.cube_arrays)
             .shader_resource_min_lod(target.min_lod)
             .shader_storage_image_multisample(target.multisampled_storage)
+            .robust_buffer_access(target.robust_buffer_access2)
             .shader_int64(target.int64)
             .shader_float64(target.float64);
         let mut features12 = features12
@@ -118,8 +119,9 @@ impl Physical {
             .compute_full_subgroups(true);
         let mut float_controls2 = vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::default()
             .shader_float_controls2(true);
-        let mut robustness2 =
-            vk::PhysicalDeviceRobustness2FeaturesEXT::default().robust_image_access2(true);
+        let mut robustness2 = vk::PhysicalDeviceRobustness2FeaturesEXT::default()
+            .robust_buffer_access2(target.robust_buffer_access2)
+            .robust_image_access2(target.robust_image_access2);
         let mut image_int64 = vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT::default()
             .shader_image_int64_atomics(true);
         let mut clock =
@@ -145,7 +147,7 @@ impl Physical {
             extensions.push(FmaFeatures::EXTENSION.as_ptr());
             info = info.push_next(&mut fma);
         }
-        if target.robust_image_access2 {
+        if target.robust_buffer_access2 || target.robust_image_access2 {
             extensions.push(ext::robustness2::NAME.as_ptr());
             info = info.push_next(&mut robustness2);
         }
@@ -296,7 +298,7 @@ impl Report {
                 features12.shader_storage_buffer_array_non_uniform_indexing,
                 features12.shader_storage_image_array_non_uniform_indexing,
             ]),
-            robust_buffer_access2: false,
+            robust_buffer_access2: all(&[self.robustness2.robust_buffer_access2]),
             robust_image_access2: all(&[self.robustness2.robust_image_access2]),
             cube_arrays: all(&[self.features.image_cube_array]),
             min_lod: all(&[self.features.shader_resource_min_lod]),

@@ -38,6 +38,8 @@ struct View<'b> {
     scalar_size: U32<'b>,
     shape: Shape<'b>,
     is_scratch: bool,
+    /// The device finds which words lie past its end.
+    is_robust: bool,
     memory: Option<Memory>,
 }
 
@@ -54,6 +56,16 @@ struct Request<'b> {
 }
 
 impl<'b> Request<'b> {
+    /// The size of the words that a load or a store moves.
+    fn bytes(&self) -> u32 {
+        let ty = if self.op == Op::GuestStore {
+            self.active.builder.inst(self.data).ty
+        } else {
+            self.ty
+        };
+        4 * ty.word_count() as u32
+    }
+
     /// What a store takes, with zeros after it.
     fn data_words(&self) -> [U32<'b>; 4] {
         let b = self.active.builder;
@@ -136,8 +148,8 @@ impl<'b> Resources<'b> {
         let usage = buffer.usage;
         let words =
             if usage.vector { [0, 1].map(|at| key.0[buffer.shape_at + at]) } else { [0; 2] };
-        let is_scratch =
-            self.plan.is_scratch(BufferDescriptor::new(isa, [0, words[0], 0, words[1]]));
+        let descriptor = BufferDescriptor::new(isa, [0, words[0], 0, words[1]]);
+        let is_scratch = self.plan.is_scratch(descriptor);
         let shape = Shape::from_key(b, isa, words);
         let mut derived = |word, needed: bool| match needed && !is_scratch {
             true => self.binder.constant(self.b, buffer.slot(word)),
@@ -153,6 +165,7 @@ impl<'b> Resources<'b> {
             scalar_size: derived(Derived::ScalarSize, usage.scalar),
             shape,
             is_scratch,
+            is_robust: self.target.robust_buffer_access2 && buffer.is_tight(descriptor),
             memory: None,
         })
     }
@@ -328,7 +341,7 @@ impl<'b> Resources<'b> {
 
     fn traced_site(&mut self, candidate: &Candidate, request: &Request<'b>) -> Site<'b> {
         let (b, index) = (self.b, candidate.target as usize);
-        let View { residual, size, records, scalar_size, shape, is_scratch, memory } =
+        let View { residual, size, records, scalar_size, shape, is_scratch, is_robust, memory } =
             self.views[index].expect("the planner marks each buffer that is accessed");
         let space = request.access.space;
         if is_scratch && matches!(space, Space::Buffer | Space::IndexedBuffer) {
@@ -342,7 +355,7 @@ impl<'b> Resources<'b> {
         let size = if space == Space::ScalarBuffer { scalar_size } else { size };
         let has_room =
             self.binder.len() + SPARE_BINDINGS < self.target.max_storage_buffers as usize;
-        let has_pages = self.target.device_addresses && self.target.int64;
+        let has_pages = self.target.device_addresses;
         let mut site = Site::buffer(shape, size, records, request);
         let escapes = site.may_escape();
         if space == Space::Global || has_pages && (escapes || memory.is_none() && !has_room) {
@@ -352,9 +365,17 @@ impl<'b> Resources<'b> {
             site.shape.checks_bytes = b.lit(true);
             self.cut_short = true;
         }
+        let usage = self.plan.buffers[index].usage;
+        // Scalar instructions may reach further than vector ones.
+        let ends_with_binding = usage.scalar == (space == Space::ScalarBuffer);
+        // Past the end, an atomic gives any value, and lavapipe has a load see an earlier store.
+        let reads_writes = usage.written && request.op != Op::GuestStore;
+        if is_robust && ends_with_binding && !reads_writes {
+            site = site.left_to_device(request.bytes()).unwrap_or(site);
+        }
         let memory = memory.unwrap_or_else(|| {
             let kind = BindingKind::Buffer { index: candidate.target };
-            self.binder.bind(kind, self.plan.buffers[index].usage.written)
+            self.binder.bind(kind, usage.written)
         });
         self.views[index] = self.views[index].map(|view| View { memory: Some(memory), ..view });
         let residual = if space == Space::ScalarBuffer { residual & !3 } else { residual };

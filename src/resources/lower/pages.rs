@@ -1,7 +1,7 @@
 //! Walks the page table in shader code.
 
 use super::Resources;
-use crate::ir::{Access, Bool, Type, U32, Value};
+use crate::ir::{self, Access, Bool, Type, U32, Value};
 use crate::{BindingKind, PageTable};
 
 impl<'b> Resources<'b> {
@@ -34,7 +34,8 @@ impl<'b> Resources<'b> {
         let miss = low >> shift | zone << (32 - shift) | flag << PageTable::MISS_FLAG_SHIFT;
         b.store(misses, active & !mapped, page & (PageTable::MISS_WORDS as u32 - 1), miss.value);
 
-        let in_page = (low & (PageTable::PAGE_BYTES - 4)).join(0);
-        (active & mapped, ((entry_low & !7).join(entry_high) + in_page).value)
+        let in_page = low & (PageTable::PAGE_BYTES - 4);
+        let [low, high] = ir::offset_address([entry_low & !7, entry_high], in_page);
+        (active & mapped, low.join(high).value)
     }
 }

@@ -6,6 +6,7 @@ use crate::Isa;
 use crate::descriptor::field::buffer as field;
 use crate::ir::{self, Access, Bool, Cell, Memory, Op, Payload, Space, Type, U32, Value};
 use crate::resources::PageTable;
+use crate::resources::buffer::MAX_BYTES;
 
 #[derive(Clone, Copy)]
 pub enum Backing<'b> {
@@ -129,6 +130,28 @@ impl<'b> Site<'b> {
         let allowed = self.in_range(0, bytes);
         // The parts of a swizzled element lie apart, where the first check does not reach.
         Self { allowed, shape: self.shape.checked_where(self.shape.swizzled), ..*self }
+    }
+
+    /// The same without checks, if just those of `bytes` are out of range that lie past the size.
+    /// It only keeps the position from wrapping round.
+    pub fn left_to_device(&self, bytes: u32) -> Option<Self> {
+        let limit = |x: U32<'b>, most: u32| if x.possible_bits() > most { x.min(most) } else { x };
+        let (shape, most) = (&self.shape, MAX_BYTES as u32);
+        let position = if shape.checks_bytes.value == Value::TRUE {
+            limit(self.position(), most) + limit(self.scalar_offset, most)
+        } else {
+            let stride = shape.stride.constant()? as u32;
+            let is_within = self.offset.possible_bits() <= stride.checked_sub(bytes)?;
+            if !is_within || self.scalar_offset.value != Value::ZERO {
+                return None;
+            }
+            shape.position(limit(self.index, most.div_ceil(stride)), self.offset)
+        };
+        let shape = Shape::plain(position.builder, shape.isa, false);
+        Some(Self {
+            coherent: self.coherent,
+            ..Self::new(self.backing, shape, self.size, position)
+        })
     }
 
     /// Whether the hardware might allow it although it lies past the records.
