@@ -37,6 +37,23 @@ pub(crate) struct Interface {
     pub notes: Notes,
 }
 
+#[cfg(feature = "cli")]
+impl Interface {
+    /// That of a generated function, which has no guest code and binds nothing.
+    pub(crate) fn unbound(func: &crate::ir::Function) -> Self {
+        Self {
+            stage: func.setup.modes.stage(),
+            group_size: func.setup.group_size,
+            strategy: Strategy::Lane,
+            forced_by: None,
+            subgroup_size: None,
+            bindings: Vec::new(),
+            constants: ConstantBlock::default(),
+            notes: Notes::default(),
+        }
+    }
+}
+
 impl Module {
     /// A module without code, which says what a host must give to a lowered function.
     #[cfg(feature = "cli")]

@@ -85,7 +85,7 @@ pub struct Graphics {
 
 impl Graphics {
     /// Vulkan's least limits, which a device with mesh or geometry shaders has.
-    pub(crate) const VULKAN_1_3: Self = Self {
+    const VULKAN_1_3: Self = Self {
         features: Features::of(&[Feature::Demote]),
         max_mesh_invocations: 128,
         max_mesh_vertices: 256,

@@ -1,5 +1,6 @@
 //! `wavelift compile`
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
@@ -9,8 +10,9 @@ use rspirv::binary::Disassemble;
 use walkdir::WalkDir;
 
 use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use crate::exec::vulkan::{Device, Settings};
 use crate::request::{Request, RequestError};
-use crate::{Module, Stage, pipeline};
+use crate::{Module, Options, Stage, pipeline};
 
 #[derive(Args)]
 pub struct Compile {
@@ -23,8 +25,13 @@ pub struct Compile {
     /// What to write
     #[arg(long, value_enum, default_value_t, value_name = "FORM")]
     emit: Emit,
+    /// Compile for the Vulkan device, and have it make a pipeline of each shader
+    #[arg(long, conflicts_with = "target")]
+    check_pipeline: bool,
     #[command(flatten)]
     code: CodeFlags,
+    #[arg(skip)]
+    device: OnceCell<Device>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -74,6 +81,7 @@ impl Job {
 
 impl Compile {
     pub fn execute(&self) -> Result<(), Failure> {
+        self.open_device()?;
         let is_batch = self.inputs.len() > 1 || self.inputs[0].is_dir();
         if self.output.as_os_str() == "-" {
             return self.print(is_batch);
@@ -93,6 +101,35 @@ impl Compile {
             output::print_aside(tally.summary("compiled"));
         }
         tally.finish()
+    }
+
+    fn open_device(&self) -> Result<(), Failure> {
+        if !self.check_pipeline {
+            return Ok(());
+        }
+        if matches!(self.emit, Emit::Ir | Emit::LiftedIr) {
+            return Err(Failure::Usage("`--check-pipeline` needs SPIR-V".into()));
+        }
+        let settings = Settings { subgroup_size: self.code.subgroup_size, ..Settings::default() };
+        let device =
+            Device::open(&settings).map_err(|error| Failure::Refused(error.to_string()))?;
+        self.device.get_or_init(|| device);
+        Ok(())
+    }
+
+    fn options(&self) -> Options {
+        match self.device.get() {
+            Some(device) => self.code.options_for(device.target().clone()),
+            None => self.code.options(),
+        }
+    }
+
+    /// Passes a shader's modules on, once they have made a pipeline if that was asked for.
+    fn checked(&self, modules: Vec<Module>) -> Result<Vec<Module>, FileError> {
+        if let Some(device) = self.device.get() {
+            device.check_pipeline(&modules, &self.options())?;
+        }
+        Ok(modules)
     }
 
     fn print(&self, is_batch: bool) -> Result<(), Failure> {
@@ -168,7 +205,7 @@ impl Compile {
             return Ok(vec![(shader.stage(), shader.func.to_string().into())]);
         }
         let draw = input::resolve(path, request, &shader);
-        let (key, options) = (input::key(&shader, draw.as_ref()), self.code.options());
+        let (key, options) = (input::key(&shader, draw.as_ref()), self.options());
         if self.emit == Emit::Ir {
             let lowered = pipeline::lower(&shader, key, &options)
                 .map_err(|error| shader.source.locate(error))?;
@@ -185,7 +222,7 @@ impl Compile {
             };
             Ok((module.stage(), bytes))
         };
-        shader.compile(key, &options)?.iter().map(encode).collect()
+        self.checked(shader.compile(key, &options)?)?.iter().map(encode).collect()
     }
 }
 

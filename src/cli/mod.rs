@@ -5,6 +5,7 @@ mod compile;
 mod input;
 mod inspect;
 mod output;
+mod picture;
 mod run;
 
 use std::path::{Path, PathBuf};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use super::{CodeFlags, Failure, FileError, Tally, input, output, picture};
 use crate::Options;
 use crate::exec::vulkan::{Device, Settings, Validation};
 use crate::exec::{Interpreter, Outcome, Runner};
@@ -14,7 +14,7 @@ use crate::request::{Mismatch, State};
 
 #[derive(Args)]
 pub struct Run {
-    /// Request files with a `dispatch`
+    /// Request files with a `dispatch` or a `draw`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What runs them
@@ -23,6 +23,12 @@ pub struct Run {
     /// Print the state after the run, in the shape of `expect`
     #[arg(long)]
     json: bool,
+    /// Save a colour target of the draw as a picture
+    #[arg(long, value_name = "FILE.png")]
+    image: Option<PathBuf>,
+    /// Which target that is [default: the first]
+    #[arg(long, value_name = "INDEX", requires = "image")]
+    image_target: Option<u32>,
     /// Stop the interpreter after about this many operations
     #[arg(long, value_name = "N", default_value_t = Interpreter::default().max_steps)]
     max_steps: u64,
@@ -57,6 +63,9 @@ struct Finished {
 
 impl Run {
     pub fn execute(&self) -> Result<(), Failure> {
+        if self.image.is_some() && self.files.len() > 1 {
+            return Err(Failure::Usage("`--image` takes one request".into()));
+        }
         let device = self.open_device()?;
         let (runner, options) = match &device {
             Some(device) => {
@@ -70,12 +79,13 @@ impl Run {
         let is_batch = self.files.len() > 1;
         let (mut tally, mut entries) = (Tally::default(), Vec::new());
         for path in &self.files {
-            let (state, result) = match run(path, runner, &options) {
-                Ok(Finished { state, verdict }) => {
-                    (Some(state), verdict.transpose().map_err(Into::into))
-                }
-                Err(error) => (None, Err(error)),
-            };
+            let (state, result) =
+                match run(path, runner, &options).and_then(|it| self.save_image(it)) {
+                    Ok(Finished { state, verdict }) => {
+                        (Some(state), verdict.transpose().map_err(Into::into))
+                    }
+                    Err(error) => (None, Err(error)),
+                };
             match (self.json, is_batch, &result) {
                 (true, true, _) => entries.push(entry(path, state.as_ref(), result.as_ref().err())),
                 (true, false, _) => {
@@ -95,6 +105,13 @@ impl Run {
             (_, false) => {}
         }
         tally.finish()
+    }
+
+    fn save_image(&self, finished: Finished) -> Result<Finished, FileError> {
+        if let Some(path) = &self.image {
+            picture::save(path, &finished.state.frame, self.image_target)?;
+        }
+        Ok(finished)
     }
 
     /// Gives none for the interpreter.
@@ -133,8 +150,8 @@ impl Run {
 
 fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileError> {
     let request = input::read(path)?;
-    let Outcome { state, module, missed_pages, missed_images } = runner.run(&request, options)?;
-    output::print_notes(path, module.notes());
+    let Outcome { state, modules, missed_pages, missed_images } = runner.run(&request, options)?;
+    modules.iter().for_each(|module| output::print_notes(path, module.notes()));
     if let [first, rest @ ..] = &missed_pages[..] {
         let more =
             if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };

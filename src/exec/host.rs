@@ -20,6 +20,13 @@ struct Run {
     first_word: usize,
 }
 
+/// A program of a run: its resolved draw, and its modules in pipeline order.
+pub struct Part<'a> {
+    pub draw: Resolved,
+    pub descriptors: &'a Descriptors,
+    pub modules: Vec<Module>,
+}
+
 /// Remembers where a [`Dispatch`] has the guest's state.
 #[derive(Default)]
 pub struct Host {
@@ -27,7 +34,8 @@ pub struct Host {
     runs: Vec<Run>,
     gds: Option<Range<usize>>,
     misses: Range<usize>,
-    directory_misses: Range<usize>,
+    /// For each part.
+    directory_misses: Vec<Range<usize>>,
 }
 
 impl Host {
@@ -35,25 +43,27 @@ impl Host {
     /// reads as zero.
     pub fn bind(
         state: &State,
-        draw: &mut Resolved,
-        descriptors: &Descriptors,
-        module: &Module,
+        parts: &mut [Part],
         target: &Target,
         groups: [u32; 3],
     ) -> Result<(Self, Dispatch), Error> {
         let mut ranges: Vec<_> =
             state.regions.iter().map(|region| region.address..region.end()).collect();
-        for binding in module.bindings() {
-            if let BindingKind::Buffer { index } = binding.kind {
-                draw.truncate_buffer(
-                    index,
-                    backed_bytes(state, draw.buffers()[index as usize].bytes()),
-                );
-                ranges.push(draw.buffers()[index as usize].range(target));
+        let mut push_constants = Vec::new();
+        for Part { draw, modules, .. } in parts.iter_mut() {
+            for binding in modules.iter().flat_map(Module::bindings) {
+                if let BindingKind::Buffer { index } = binding.kind {
+                    draw.truncate_buffer(
+                        index,
+                        backed_bytes(state, draw.buffers()[index as usize].bytes()),
+                    );
+                    ranges.push(draw.buffers()[index as usize].range(target));
+                }
             }
+            push_constants
+                .extend(modules.iter().flat_map(|module| module.constants().pushed(draw)));
         }
         let mut host = Self::default();
-        let push_constants = module.constants().pushed(draw).collect();
         let mut dispatch = Dispatch { groups, push_constants, ..Dispatch::default() };
         dispatch.images.clone_from(&state.images);
         host.map(ranges, &mut dispatch)?;
@@ -61,10 +71,29 @@ impl Host {
             dispatch.arena[host.words(region.address..region.end())].copy_from_slice(&region.words);
         }
 
+        for part in parts {
+            host.directory_misses.push(0..0);
+            for module in &part.modules {
+                host.fill_bindings(state, part, module, target, &mut dispatch)?;
+            }
+        }
+        Ok((host, dispatch))
+    }
+
+    /// What all modules have in common is laid out for the first that binds it.
+    fn fill_bindings(
+        &mut self,
+        state: &State,
+        Part { draw, descriptors, .. }: &Part,
+        module: &Module,
+        target: &Target,
+        dispatch: &mut Dispatch,
+    ) -> Result<(), Error> {
+        let groups = dispatch.groups;
         for binding in module.bindings() {
             let words = match binding.kind {
                 BindingKind::Buffer { index } => {
-                    host.words(draw.buffers()[index as usize].range(target))
+                    self.words(draw.buffers()[index as usize].range(target))
                 }
                 BindingKind::Image(image) => {
                     dispatch.bindings.push(descriptors.images(image, draw, state));
@@ -74,37 +103,41 @@ impl Host {
                     dispatch.bindings.push(descriptors.samplers(sampler, draw));
                     continue;
                 }
-                BindingKind::Directory => append(&mut dispatch, descriptors.directory.words())?,
+                BindingKind::Directory => append(dispatch, descriptors.directory.words())?,
                 BindingKind::DirectoryMisses => {
-                    host.directory_misses = allocate(&mut dispatch, Directory::MISS_WORDS as u64)?;
-                    host.directory_misses.clone()
+                    let misses = self.directory_misses.last_mut().expect("each part has one");
+                    once(misses, || allocate(dispatch, Directory::MISS_WORDS as u64))?
                 }
                 BindingKind::Constants => {
-                    append(&mut dispatch, &module.constants().overflow(draw).collect::<Vec<_>>())?
+                    append(dispatch, &module.constants().overflow(draw).collect::<Vec<_>>())?
                 }
-                BindingKind::PageTable => host.build_page_table(&mut dispatch)?,
+                BindingKind::PageTable => self.build_page_table(dispatch)?,
                 BindingKind::Misses => {
-                    host.misses = allocate(&mut dispatch, PageTable::MISS_WORDS as u64)?;
-                    host.misses.clone()
+                    once(&mut self.misses, || allocate(dispatch, PageTable::MISS_WORDS as u64))?
                 }
-                BindingKind::Gds => host.gds.insert(append(&mut dispatch, &state.gds)?).clone(),
+                BindingKind::Gds => {
+                    once(self.gds.get_or_insert_default(), || append(dispatch, &state.gds))?
+                }
                 BindingKind::SharedMemory { bytes_per_group } => {
                     let times =
                         |words: u64, &count: &u32| words.saturating_mul(count.max(1).into());
-                    allocate(
-                        &mut dispatch,
-                        groups.iter().fold((bytes_per_group / 4).into(), times),
-                    )?
+                    allocate(dispatch, groups.iter().fold((bytes_per_group / 4).into(), times))?
                 }
             };
             dispatch.bindings.push(Bound::Buffer(words));
         }
-        Ok((host, dispatch))
+        Ok(())
     }
 
     /// Whether a run missed descriptors that the next attempt will have.
-    pub fn learn_descriptors(&self, dispatch: &Dispatch, descriptors: &mut Descriptors) -> bool {
-        descriptors.directory.add_misses(&dispatch.arena[self.directory_misses.clone()])
+    pub fn learn_descriptors<'a>(
+        &self,
+        dispatch: &Dispatch,
+        parts: impl Iterator<Item = &'a mut Descriptors>,
+    ) -> bool {
+        parts.zip(&self.directory_misses).fold(false, |learnt, (descriptors, misses)| {
+            descriptors.directory.add_misses(&dispatch.arena[misses.clone()]) | learnt
+        })
     }
 
     /// Copies the results of a run back, and gives the addresses of the pages that it missed.
@@ -168,6 +201,17 @@ fn backed_bytes(state: &State, buffer: Range<u64>) -> u64 {
     let before_end = &state.regions[..state.regions.partition_point(|region| region.address < end)];
     let last = before_end.last().filter(|region| region.end() > buffer.start);
     last.map_or(0, |region| (region.end() - buffer.start + 64 * PAGE).min(MAX_BUFFER_BYTES))
+}
+
+/// Sets a place that is still empty.
+fn once(
+    place: &mut Range<usize>,
+    make: impl FnOnce() -> Result<Range<usize>, Error>,
+) -> Result<Range<usize>, Error> {
+    if place.start == place.end {
+        *place = make()?;
+    }
+    Ok(place.clone())
 }
 
 /// Appends zeros to the arena.

@@ -1,11 +1,14 @@
 //! Runs a request: on the interpreter, or on a Vulkan device.
 
+mod draw;
 pub mod host;
 mod host_images;
 mod interpreter;
 mod runner;
+pub mod stages;
 #[cfg(test)]
 pub mod testing;
+pub mod texels;
 mod texture;
 pub mod vulkan;
 
@@ -17,7 +20,9 @@ pub use runner::{Outcome, Runner};
 use crate::request::Image;
 use crate::{Filter, ImageView, Reduction, SamplerDescriptor, SamplerMode};
 
-/// One dispatch as a device sees it. Both runners take this, so they are bound alike.
+/// One dispatch, or the resources of one draw, as a device sees it.
+///
+/// Both runners take this, so they are bound alike.
 #[derive(Clone, Debug, Default)]
 pub struct Dispatch {
     pub groups: [u32; 3],
@@ -27,7 +32,7 @@ pub struct Dispatch {
     pub pointers: Vec<usize>,
     pub push_constants: Vec<u32>,
     pub images: Vec<Image>,
-    /// What is bound to each of the module's bindings.
+    /// What is bound to each binding. Like the push constants, it goes module by module.
     pub bindings: Vec<Bound>,
 }
 

@@ -1,12 +1,13 @@
 //! Takes a request through the three calls, and runs the result.
 
-use super::host::Host;
+use super::draw::rank;
+use super::host::{Host, Part};
 use super::host_images::Descriptors;
 use super::interpreter::{Fault, Interpreter};
+use super::stages::Executable;
 use super::vulkan::{self, Device};
-use crate::pipeline::{self, Lowered};
 use crate::request::{Request, State};
-use crate::{Module, Options, Resolved, Shader};
+use crate::{Error, Key, Layout, Module, Options, Resolved, Shader, Stage, pipeline};
 
 /// How often a run starts again, with descriptors that the last attempt missed.
 const MAX_ATTEMPTS: usize = 64;
@@ -22,8 +23,8 @@ pub enum Runner<'a> {
 #[derive(Debug)]
 pub struct Outcome {
     pub state: State,
-    /// The interpreter's has no SPIR-V words.
-    pub module: Module,
+    /// In pipeline order. The interpreter's have no SPIR-V words.
+    pub modules: Vec<Module>,
     /// The addresses of the guest pages that the shader reached for, and the request lacks.
     pub missed_pages: Vec<u64>,
     /// Why some images acted as null.
@@ -32,72 +33,121 @@ pub struct Outcome {
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    #[error("the request has no `dispatch`, so it can only be compiled")]
-    NoDispatch,
+    #[error("the request has no `{0}`, so it can only be compiled")]
+    NothingToRun(&'static str),
     #[error("the shader still asks for new descriptors after {MAX_ATTEMPTS} attempts")]
     Unsettled,
+    #[error("cannot draw: {0}")]
+    Draw(String),
     #[error(transparent)]
-    Refused(#[from] crate::Error),
+    Refused(#[from] Error),
     #[error(transparent)]
     Vulkan(#[from] vulkan::Error),
+    #[error("stopped at {offset:#x}: {0}", offset = .0.offset)]
+    Stopped(#[from] Fault),
     #[error("stopped at {:#x} ({mnemonic}): {fault}", fault.offset)]
     Fault { fault: Fault, mnemonic: &'static str },
+}
+
+/// One of a request's programs, from one attempt to the next.
+struct Lifted<'a> {
+    request: &'a Request,
+    shader: Shader,
+    descriptors: Descriptors,
 }
 
 impl Runner<'_> {
     /// The interpreter plays `options.target`. For a device, that must be its own.
     pub fn run(self, request: &Request, options: &Options) -> Result<Outcome, RunError> {
-        let shader = crate::lift(&request.program(), request.state())?;
-        let mut descriptors = Descriptors::default();
+        let lift = |program: &Request| crate::lift(&program.program(), request.state());
+        let mut programs = (request.programs())
+            .map(|request| {
+                Ok(Lifted { request, shader: lift(request)?, descriptors: <_>::default() })
+            })
+            .collect::<Result<Vec<_>, Error>>()?;
+        programs.sort_by_key(|program| rank(program.shader.stage()));
         (0..MAX_ATTEMPTS)
-            .find_map(|_| self.attempt(request, &shader, &mut descriptors, options).transpose())
+            .find_map(|_| self.attempt(request, &mut programs, options).transpose())
             .unwrap_or(Err(RunError::Unsettled))
     }
 
-    /// Gives nothing if the shader missed descriptors, which `descriptors` now has.
+    /// Gives nothing if a shader missed descriptors, which its program now has.
     fn attempt(
         self,
         request: &Request,
-        shader: &Shader,
-        descriptors: &mut Descriptors,
+        programs: &mut [Lifted],
         options: &Options,
     ) -> Result<Option<Outcome>, RunError> {
-        let groups = request.dispatch().ok_or(RunError::NoDispatch)?;
-        let mut state = request.state().clone();
-        let mut draw = Resolved::new();
-        shader.plan().resolve(request.user_data(), &state, &mut draw)?;
-        descriptors.update(shader.plan(), &mut draw, &state)?;
-
-        let key = draw.key();
-        let bind =
-            |module, draw| Host::bind(&state, draw, descriptors, module, &options.target, groups);
-        let (module, host, mut dispatch);
-        match self {
-            Self::Interpreter(interpreter) => {
-                let Lowered { func, interface } = pipeline::lower(shader, key, options)
-                    .map_err(|error| shader.source.locate(error))?;
-                module = Module::describing(&func, interface);
-                (host, dispatch) = bind(&module, &mut draw)?;
-                let size = module.subgroup_size().unwrap_or(options.target.subgroup_size);
-                let is_robust = options.target.robust_buffer_access2;
-                Interpreter { is_robust, ..interpreter }.run(&func, size, &mut dispatch).map_err(
-                    |fault| RunError::Fault {
-                        mnemonic: shader.source.location(fault.offset).mnemonic,
-                        fault,
-                    },
-                )?;
-            }
-            Self::Vulkan(device) => {
-                module = shader.compile(key, options)?.swap_remove(0);
-                (host, dispatch) = bind(&module, &mut draw)?;
-                device.run(&module, &mut dispatch)?;
-            }
+        let is_compute = programs[0].shader.stage() == Stage::Compute;
+        let groups = match is_compute {
+            true => request.dispatch().ok_or(RunError::NothingToRun("dispatch"))?,
+            false => request.draw().ok_or(RunError::NothingToRun("draw"))?.groups,
+        };
+        let (mut state, mut options) = (request.state().clone(), options.clone());
+        let (mut parts, mut stages) = (Vec::new(), Vec::new());
+        for Lifted { request, shader, descriptors } in programs.iter_mut() {
+            let mut draw = Resolved::new();
+            shader.plan().resolve(request.user_data(), &state, &mut draw)?;
+            descriptors.update(shader.plan(), &mut draw, &state)?;
+            let compiled = self.compile(shader, draw.key(), &options)?;
+            let modules: Vec<_> = compiled.iter().map(|stage| stage.module.clone()).collect();
+            modules.iter().for_each(|module| step_past(&mut options.layout, module));
+            parts.push(Part { draw, descriptors, modules });
+            stages.extend(compiled);
         }
+
+        let (host, mut dispatch) = Host::bind(&state, &mut parts, &options.target, groups)?;
+        let modules: Vec<_> = parts.into_iter().map(|part| part.modules).collect();
+        let result = match request.draw() {
+            Some(draw) => self.draw(&stages, draw, &mut dispatch, &mut state.frame, &options),
+            None => self.dispatch(&stages[0], &mut dispatch, &options),
+        };
+        result.map_err(|error| name_instruction(error, programs, &modules))?;
+
+        let descriptors = programs.iter_mut().map(|program| &mut program.descriptors);
         if host.learn_descriptors(&dispatch, descriptors) {
             return Ok(None);
         }
         let missed_pages = host.read_back(&dispatch, &mut state);
-        let missed_images = std::mem::take(&mut descriptors.complaints);
-        Ok(Some(Outcome { state, module, missed_pages, missed_images }))
+        let missed_images =
+            programs.iter().flat_map(|it| it.descriptors.complaints.clone()).collect();
+        Ok(Some(Outcome { state, modules: modules.concat(), missed_pages, missed_images }))
+    }
+
+    fn compile(
+        self,
+        shader: &Shader,
+        key: &Key,
+        options: &Options,
+    ) -> Result<Vec<Executable>, Error> {
+        match self {
+            Self::Interpreter(_) => pipeline::lower(shader, key, options)
+                .and_then(|lowered| Ok(vec![self.build(lowered, options)?]))
+                .map_err(|error| shader.source.locate(error)),
+            Self::Vulkan(_) => {
+                Ok(shader.compile(key, options)?.into_iter().map(Into::into).collect())
+            }
+        }
+    }
+}
+
+/// Leaves to the next program the bindings and push constants that a module has not taken.
+fn step_past(layout: &mut Layout, module: &Module) {
+    let next = module.bindings().iter().map(|binding| binding.number + 1);
+    layout.first_binding = next.fold(layout.first_binding, u32::max);
+    layout.push_constants.start =
+        layout.push_constants.start.max(module.constants().push_range().end);
+}
+
+/// Adds the guest instruction to a fault. `modules` are those of each program.
+fn name_instruction(error: RunError, programs: &[Lifted], modules: &[Vec<Module>]) -> RunError {
+    let RunError::Stopped(fault) = error else { return error };
+    let is_at_fault = |modules: &Vec<Module>| modules.iter().any(|it| it.stage() == fault.stage);
+    match modules.iter().position(is_at_fault) {
+        Some(at) => RunError::Fault {
+            mnemonic: programs[at].shader.source.location(fault.offset).mnemonic,
+            fault,
+        },
+        None => RunError::Stopped(fault),
     }
 }

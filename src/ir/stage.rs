@@ -154,7 +154,22 @@ impl Builder {
         of: U32,
         word: Value,
     ) {
-        self.on_port(Op::Output, Type::Void, output.0, component, &[active.value, of.value, word]);
+        let write = |active: Bool, word| {
+            self.on_port(
+                Op::Output,
+                Type::Void,
+                output.0,
+                component,
+                &[active.value, of.value, word],
+            )
+        };
+        if self.func().varyings.outputs[usize::from(output.0)].is(BuiltIn::CullPrimitive) {
+            // Lavapipe 26 crashes on a store of a boolean that is not a constant.
+            write(active, Value::ZERO);
+            write(active & self.val::<u32>(word).ne(0), self.lit(1u32).value);
+        } else {
+            write(active, word);
+        }
     }
 
     /// Reads an output of a hull shader. A patch constant ignores `vertex`.

@@ -40,6 +40,7 @@ enum Origin {
     Memory(u64),
     Gds,
     Image { address: u64, level: usize },
+    Frame { field: &'static str, index: u32 },
 }
 
 /// Expected words, and the state's words in the same place.
@@ -64,6 +65,10 @@ impl Span<'_> {
     fn describe(&self, at: usize, got: u32, want: u32) -> String {
         let place = match self.origin {
             Origin::Memory(base) => format!("memory {:#x} (word {at})", base + 4 * at as u64),
+            Origin::Frame { field: field @ ("depth" | "stencil"), .. } => {
+                format!("{field}, word {at}")
+            }
+            Origin::Frame { field, index } => format!("{field}[{index}], word {at}"),
             Origin::Gds => format!("gds {:#x} (word {at})", 4 * at),
             Origin::Image { address, level } => {
                 format!("image {address:#x}, mip {level}, word {at}")
@@ -111,6 +116,19 @@ fn spans<'a>(expect: &'a Results, state: &'a State) -> Result<Vec<Span<'a>>, Req
             let origin = Origin::Image { address, level };
             spans.push(Span { origin, got: got.into(), want, tolerance: entry.tolerance });
         }
+    }
+
+    for (field, entry, got) in state.frame.expected(expect) {
+        let place = format!("expect.{field}");
+        let got = got.ok_or_else(|| invalid(&place, "`draw` has no such thing"))?;
+        check_limit(&place, [entry.words.len()], got.len())?;
+        let origin = Origin::Frame { field, index: entry.index.0 };
+        spans.push(Span {
+            origin,
+            got: got.into(),
+            want: &entry.words,
+            tolerance: entry.tolerance,
+        });
     }
     Ok(spans)
 }

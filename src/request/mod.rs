@@ -1,6 +1,9 @@
 //! Request files: one shader, the state that it runs under and the results that it should give.
 
+pub(crate) mod draw;
 mod expect;
+mod frame;
+mod linked;
 mod schema;
 mod state;
 #[cfg(test)]
@@ -10,6 +13,7 @@ mod value;
 use serde_json::Value;
 
 pub(crate) use expect::Mismatch;
+pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, Region, State};
 
@@ -59,6 +63,8 @@ pub(crate) struct Request {
     file: RequestFile,
     user_data: Vec<u32>,
     state: State,
+    /// The other programs of its pipeline.
+    linked: Vec<Request>,
 }
 
 impl Request {
@@ -69,13 +75,14 @@ impl Request {
         Self::new(RequestFile::parse(&text).map_err(|e| RequestError::Invalid(e.to_string()))?)
     }
 
-    fn new(file: RequestFile) -> Result<Self, RequestError> {
+    fn new(mut file: RequestFile) -> Result<Self, RequestError> {
+        let linked = linked::programs(&mut file)?;
         check_limit("user_data", [file.user_data.len()], MAX_USER_DATA)?;
         let state = State::new(&file)?;
         if let Some(expect) = &file.expect {
             expect::validate(expect, &state)?;
         }
-        Ok(Self { user_data: file.user_data.iter().collect(), state, file })
+        Ok(Self { user_data: file.user_data.iter().collect(), state, linked, file })
     }
 
     /// The request as a file, with every default spelt out and without its `x-` notes.
@@ -113,6 +120,16 @@ impl Request {
     /// The number of workgroups on each axis. A request without it can only be compiled.
     pub(crate) fn dispatch(&self) -> Option<[u32; 3]> {
         self.file.dispatch.map(|counts| counts.numbers())
+    }
+
+    /// How its programs are drawn. Without it, they can only be compiled.
+    pub(crate) fn draw(&self) -> Option<&draw::Draw> {
+        self.file.draw.as_ref()
+    }
+
+    /// Itself, then the programs that are linked to it. They all run in its state.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.linked)
     }
 
     /// The state before the run. A runner works on a clone.

@@ -6,6 +6,8 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, IntoDeserializer, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::draw::Draw;
+use super::frame::FrameResult;
 use super::value::{Axes, Number, Pattern, Words};
 use crate::program::{Isa, Stage, WaveSize};
 
@@ -17,7 +19,7 @@ pub(super) struct RequestFile {
     #[serde(deserialize_with = "isa", serialize_with = "name")]
     pub(super) isa: Isa,
     #[serde(deserialize_with = "stage", serialize_with = "name")]
-    stage: Stage,
+    pub(super) stage: Stage,
     #[serde(default = "wave_size::default", with = "wave_size")]
     pub(super) wave_size: WaveSize,
     pub(super) code: Words,
@@ -44,6 +46,10 @@ pub(super) struct RequestFile {
     pub(super) images: Vec<Image>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) dispatch: Option<Axes<Number<u32>>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) linked: Vec<Annotated>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) draw: Option<Draw>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) expect: Option<Results>,
 }
@@ -89,6 +95,14 @@ pub(super) struct Results {
     pub(super) memory: Vec<RegionResult>,
     pub(super) gds: Words<Pattern>,
     pub(super) images: Vec<ImageResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) targets: Vec<FrameResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) depth: Option<FrameResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) stencil: Option<FrameResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) stream_out: Vec<FrameResult>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -162,7 +176,7 @@ fn version<'de, D: Deserializer<'de>>(input: D) -> Result<Number<u32>, D::Error>
     }
 }
 
-fn tolerance<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+pub(super) fn tolerance<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
     match Option::deserialize(input)? {
         Some(negative) if negative < 0.0 => Err(de::Error::custom("it cannot be negative")),
         tolerance => Ok(tolerance),
@@ -194,7 +208,8 @@ impl RequestFile {
 }
 
 /// A request with `x-` notes among its fields.
-struct Annotated(RequestFile);
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Annotated(pub(super) RequestFile);
 
 impl<'de> Deserialize<'de> for Annotated {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

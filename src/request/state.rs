@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::frame::Frame;
 use super::schema::{self, ImageResult, RegionResult, RequestFile, Results};
 use super::value::{Number, Words};
 use super::{MAX_WORDS, RequestError, check_limit, invalid};
@@ -103,13 +104,15 @@ impl Image {
 /// The guest's state. A runner changes words in it, but no address or length.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct State {
-    /// By rising address, none empty and none overlapping. The code is one of them.
+    /// By rising address, none empty and none overlapping. Each program is one of them.
     pub(crate) regions: Vec<Region>,
     /// The whole global data share.
     pub(crate) gds: Vec<u32>,
     /// By rising address.
     pub(crate) images: Vec<Image>,
-    code_region: usize,
+    pub(crate) frame: Frame,
+    /// The addresses of the regions that are programs.
+    code: Vec<u64>,
 }
 
 impl State {
@@ -117,12 +120,14 @@ impl State {
         check_limit("gds", [file.gds.len()], GDS_WORDS)?;
         let gds = file.gds.iter().chain(std::iter::repeat(0)).take(GDS_WORDS).collect();
         let regions = regions(file)?;
-        let code_region = regions.partition_point(|region| region.address < file.code_address.0);
-        Ok(Self { regions, gds, images: images(&file.images)?, code_region })
+        let code = file.programs().map(|program| program.code_address.0).collect();
+        let frame = file.draw.as_ref().map(|draw| Frame::of_request(draw, file.expect.as_ref()));
+        let frame = frame.transpose()?.unwrap_or_default();
+        Ok(Self { regions, gds, images: images(&file.images)?, frame, code })
     }
 
     pub(super) fn code(&self) -> &[u32] {
-        &self.regions[self.code_region].words
+        &self.regions[self.regions.partition_point(|region| region.address < self.code[0])].words
     }
 
     /// The index in `images` of the one whose base is `address`.
@@ -179,8 +184,8 @@ impl State {
     /// Everything but the code, in the shape of `expect`.
     pub(crate) fn to_json(&self) -> String {
         let exactly = |words: &Vec<u32>| words.iter().copied().map(Some).collect();
-        let data = self.regions.iter().enumerate().filter(|&(at, _)| at != self.code_region);
-        let memory = data.map(|(_, region)| RegionResult {
+        let data = self.regions.iter().filter(|region| !self.code.contains(&region.address));
+        let memory = data.map(|region| RegionResult {
             address: Number(region.address),
             words: exactly(&region.words),
             tolerance: None,
@@ -191,7 +196,10 @@ impl State {
             tolerance: None,
         });
         let gds = exactly(&self.gds);
-        schema::to_json(&Results { memory: memory.collect(), gds, images: images.collect() })
+        let mut results =
+            Results { memory: memory.collect(), gds, images: images.collect(), ..<_>::default() };
+        self.frame.report(&mut results);
+        schema::to_json(&results)
     }
 }
 
@@ -228,7 +236,11 @@ pub(super) fn check_address(
 
 fn regions(file: &RequestFile) -> Result<Vec<Region>, RequestError> {
     let lengths = file.memory.iter().map(|entry| entry.words.len());
-    check_limit("code and memory", lengths.chain([file.code.len()]), MAX_WORDS)?;
+    check_limit(
+        "code and memory",
+        lengths.chain(file.programs().map(|program| program.code.len())),
+        MAX_WORDS,
+    )?;
 
     let region = |name: String, address_field: &str, address: u64, words: &Words| {
         check_address(address_field, address, 4, words.len())?;
@@ -238,6 +250,10 @@ fn regions(file: &RequestFile) -> Result<Vec<Region>, RequestError> {
         Ok((name, Region { address, words: words.iter().collect() }))
     };
     let mut named = vec![region("code".into(), "code_address", file.code_address.0, &file.code)?];
+    for (at, program) in file.programs().skip(1).enumerate() {
+        let (name, address) = (format!("linked[{at}].code"), program.code_address.0);
+        named.push(region(name.clone(), &format!("{name}_address"), address, &program.code)?);
+    }
     for (at, entry) in file.memory.iter().enumerate() {
         let address_field = format!("memory[{at}].address");
         named.push(region(format!("memory[{at}]"), &address_field, entry.address.0, &entry.words)?);

@@ -83,7 +83,7 @@ impl Axes<Number<u32>> {
 }
 
 /// One item of a string of words.
-pub(super) trait Word: Copy + PartialEq {
+pub(crate) trait Word: Copy + PartialEq {
     fn parse(text: &str) -> Option<Self>;
     fn write(self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
 }
@@ -122,17 +122,17 @@ impl Word for Pattern {
 
 /// A string of words. Repeats stay unexpanded, so that limits are checked before memory is spent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Words<W = u32> {
+pub(crate) struct Words<W = u32> {
     runs: Vec<(W, u32)>,
     len: usize,
 }
 
 impl<W: Word> Words<W> {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = W> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = W> {
         self.runs.iter().flat_map(|&(word, count)| std::iter::repeat_n(word, count as usize))
     }
 

@@ -5,20 +5,27 @@
 //! the order in which a missing barrier shows.
 
 mod allocation;
+mod draw;
+mod fragments;
 mod images;
+mod invocations;
 mod lanes;
 mod memory;
+mod merger;
 mod order;
+mod raster;
 mod registers;
 mod subgroup;
 #[cfg(test)]
 mod tests;
 
 use allocation::Allocation;
+use invocations::Invocations;
 use memory::Memories;
 use subgroup::Subgroup;
 
 use super::Dispatch;
+use crate::Stage;
 use crate::ir::{Function, Value};
 
 /// What memory and values hold before they are defined. As a float it is near -2.3e18.
@@ -37,11 +44,13 @@ pub struct Interpreter {
 
 /// Why a dispatch was stopped.
 #[derive(Debug, thiserror::Error)]
-#[error("{reason} (workgroup {group:?})")]
+#[error("{reason} ({place})")]
 pub struct Fault {
     /// The byte offset of the guest instruction.
     pub offset: u32,
-    pub group: [u32; 3],
+    pub stage: Stage,
+    /// The workgroup, vertex or pixel.
+    pub place: String,
     pub reason: String,
 }
 
@@ -50,6 +59,7 @@ struct Workgroup<'a> {
     id: [u32; 3],
     count: [u32; 3],
     memories: Memories<'a>,
+    invocations: Invocations,
     steps: u64,
     max_steps: u64,
 }
@@ -66,6 +76,11 @@ impl Default for Interpreter {
 }
 
 impl Interpreter {
+    /// Takes on what a target has enabled.
+    pub fn playing(self, target: &crate::Target) -> Self {
+        Self { is_robust: target.robust_buffer_access2, ..self }
+    }
+
     /// Runs a function that passes the verifier at [`Level::Host`](crate::ir::Level::Host).
     pub fn run(
         &self,
@@ -82,14 +97,14 @@ impl Interpreter {
             return Ok(());
         }
         let memories = Memories::new(dispatch, func.setup, self.is_robust);
-        let mut group =
-            Workgroup { id: [0; 3], count, memories, steps: 0, max_steps: self.max_steps };
+        let mut group = Workgroup::new(memories, count, self.max_steps);
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
         for id in rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z])) {
             group.id = id;
             group.run(func, &mut subgroups).map_err(|(value, reason)| Fault {
                 offset: func.offset(value),
-                group: id,
+                stage: Stage::Compute,
+                place: format!("workgroup {id:?}"),
                 reason,
             })?;
         }
@@ -97,7 +112,11 @@ impl Interpreter {
     }
 }
 
-impl Workgroup<'_> {
+impl<'a> Workgroup<'a> {
+    fn new(memories: Memories<'a>, count: [u32; 3], max_steps: u64) -> Self {
+        Self { id: [0; 3], count, memories, invocations: <_>::default(), steps: 0, max_steps }
+    }
+
     fn run(&mut self, func: &Function, subgroups: &mut [Subgroup]) -> Result<(), (Value, String)> {
         self.steps += self.memories.start_group() as u64 / 16;
         subgroups.iter_mut().for_each(Subgroup::start);

@@ -48,7 +48,7 @@ impl<'a> Subgroup<'a> {
         size: u32,
         checks_order: bool,
     ) -> Self {
-        let threads = (func.setup.threads() - index * size).min(size);
+        let threads = (func.setup.threads() - index * size).clamp(1, size);
         Self {
             func,
             index,
@@ -61,6 +61,11 @@ impl<'a> Subgroup<'a> {
             results: Vec::new(),
             order: (checks_order && func.setup.shared_words > 0).then(|| Order::new(func)),
         }
+    }
+
+    /// Sets how many lanes hold a vertex or a pixel.
+    pub fn launch(&mut self, lanes: u32) {
+        self.launched = Mask::MAX >> (Mask::BITS - lanes);
     }
 
     pub fn start(&mut self) {
@@ -111,6 +116,9 @@ impl<'a> Subgroup<'a> {
             Class::Pure | Class::Commutative => return self.compute(value, inst),
             Class::Control => return Ok(self.control(value, inst)),
             Class::Aggregate => self.aggregate(value, inst),
+            _ if inst.op.is_of_stage() => {
+                group.invocations.execute(self.func, &mut self.registers, &self.active, value)?;
+            }
             Class::WaveInput | Class::LaneInput => self.input(value, inst, group)?,
             Class::Reduction | Class::Exchange => self.cross_lane(value, inst)?,
             Class::Read | Class::Effect => return self.effect(value, inst, group),
@@ -300,7 +308,9 @@ impl<'a> Subgroup<'a> {
 
     fn image(&mut self, value: Value, inst: &Inst, group: &mut Workgroup) -> Result<usize, String> {
         let (call, registers) = (&ImageCall::of(self.func, inst), &self.registers);
-        let lanes = self.active.filter(registers.read(inst.args[0]));
+        let writes = inst.op.class() == Class::Effect;
+        let lanes =
+            self.active.filter(registers.read(inst.args[0])) & group.invocations.allowed(writes);
         self.results.clear();
         self.results.resize(self.size as usize, [0; 4]);
         for lane in bits(lanes) {
@@ -325,7 +335,8 @@ impl<'a> Subgroup<'a> {
         let is_uniform = inst.op == Op::Load
             && memory != Memory::Private
             && predicate.uniform().and(index.uniform()).is_some();
-        let lanes = self.active.filter(predicate);
+        let writes = inst.op != Op::Load && memory != Memory::Private;
+        let lanes = self.active.filter(predicate) & group.invocations.allowed(writes);
         if let (Some(order), Memory::Shared) = (&mut self.order, memory) {
             for lane in bits(lanes) {
                 let mut words = (index.at(lane)..).take(ty.word_count());

@@ -3,7 +3,7 @@
 mod block;
 mod cube;
 mod filter;
-mod texel;
+pub mod texel;
 
 pub use filter::{Detail, Lookup, Sampling};
 

@@ -14,12 +14,16 @@ pub struct Buffer<'d> {
 }
 
 impl<'d> Buffer<'d> {
-    /// A storage buffer that starts as a copy of `contents`.
+    /// A buffer for any use, which starts as a copy of `contents`.
     pub fn new(device: &'d Device, contents: &[u32]) -> Result<Self, Error> {
         let addressable = device.target().device_addresses;
         let mut usage = vk::BufferUsageFlags::STORAGE_BUFFER
             | vk::BufferUsageFlags::TRANSFER_SRC
             | vk::BufferUsageFlags::TRANSFER_DST;
+        usage |= vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
+        if device.target().supports(crate::Feature::TransformFeedback) {
+            usage |= vk::BufferUsageFlags::TRANSFORM_FEEDBACK_BUFFER_EXT;
+        }
         let mut flags = vk::MemoryAllocateFlagsInfo::default();
         if addressable {
             usage |= vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;

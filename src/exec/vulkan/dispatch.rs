@@ -1,25 +1,62 @@
-//! One dispatch: checked, copied to the device, run, and copied back.
+//! One dispatch or draw: checked, copied to the device, run, and copied back.
 
 use ash::vk;
 
 use super::buffer::Buffer;
 use super::commands::Commands;
+use super::draw::Pass;
 use super::pipeline::Pipeline;
 use super::textures::Textures;
-use super::{Device, Error};
+use super::{Device, Error, graphics};
+use crate::exec::draw::Drawing;
 use crate::exec::{Bound, Dispatch};
-use crate::{Feature, Module};
+use crate::request::Frame;
+use crate::{Feature, Module, Stage};
+
+pub enum Work<'a> {
+    Compute(&'a Module),
+    Draw(&'a Drawing<'a>, &'a mut Frame),
+}
+
+/// Checks modules against the device, lays them out, and has `finish` make their pipeline.
+pub fn compile<'d>(
+    device: &'d Device,
+    modules: &[&Module],
+    bound: &[Bound],
+    finish: impl FnOnce(&mut Pipeline) -> Result<(), Error>,
+) -> Result<Pipeline<'d>, Error> {
+    for module in modules {
+        if let Some(feature) =
+            module.features().iter().find(|&need| !device.target().supports(need))
+        {
+            return Err(Error::MissingFeature(feature));
+        }
+        check_module(device, module).map_err(Error::Dispatch)?;
+    }
+    let mut pipeline = Pipeline::new(device, modules, bound)?;
+    finish(&mut pipeline)?;
+    Ok(pipeline)
+}
 
 pub fn run(
     device: &Device,
     queue: vk::Queue,
-    module: &Module,
+    work: Work,
     dispatch: &mut Dispatch,
 ) -> Result<(), Error> {
-    if let Some(feature) = module.features().iter().find(|&need| !device.target().supports(need)) {
-        return Err(Error::MissingFeature(feature));
-    }
-    check(device, module, dispatch).map_err(Error::Dispatch)?;
+    let modules = match &work {
+        Work::Compute(module) => &[*module][..],
+        Work::Draw(drawing, _) => drawing.modules,
+    };
+    check(device, modules, dispatch).map_err(Error::Dispatch)?;
+    let mut pipeline = compile(device, modules, &dispatch.bindings, |pipeline| match &work {
+        Work::Compute(module) => pipeline.compile_compute(module),
+        Work::Draw(drawing, frame) => graphics::compile(pipeline, drawing, frame),
+    })?;
+    let mut pass = match work {
+        Work::Compute(_) => None,
+        Work::Draw(drawing, frame) => Some(Pass::new(device, drawing, frame)?),
+    };
 
     let mut arena = Buffer::new(device, &dispatch.arena)?;
     if !dispatch.pointers.is_empty() {
@@ -27,21 +64,24 @@ pub fn run(
         relocate(arena.words(), &dispatch.pointers, base);
     }
     let mut textures = Textures::new(device, &dispatch.bindings, &dispatch.images)?;
-    let pipeline =
-        Pipeline::new(device, module, &dispatch.bindings, &arena, &textures.descriptors)?;
+    pipeline.write_sets(&dispatch.bindings, &arena, &textures.descriptors)?;
     let commands = Commands::begin(device)?;
     textures.upload(&commands);
     pipeline.bind(commands.raw, &dispatch.push_constants);
-    commands.dispatch(dispatch.groups);
+    match &pass {
+        Some(pass) => pass.record(&commands),
+        None => commands.dispatch(dispatch.groups),
+    }
     textures.download(&commands);
     if let Err(error) = commands.submit(queue) {
         if matches!(error, Error::Timeout(_)) {
             // The device is still using them.
-            std::mem::forget((commands, pipeline, textures, arena));
+            std::mem::forget((commands, pipeline, pass, textures, arena));
         }
         return Err(error);
     }
 
+    pass.iter_mut().for_each(Pass::read_back);
     textures.read_back(&mut dispatch.images);
     dispatch.arena.copy_from_slice(arena.words());
     relocate(&mut dispatch.arena, &dispatch.pointers, arena.address().unwrap_or(0).wrapping_neg());
@@ -57,21 +97,31 @@ fn relocate(arena: &mut [u32], places: &[usize], distance: u64) {
     }
 }
 
-/// Refuses what Vulkan leaves undefined, since the validation layer may be absent.
-fn check(device: &Device, module: &Module, dispatch: &Dispatch) -> Result<(), String> {
+fn check_module(device: &Device, module: &Module) -> Result<(), String> {
     let (limits, target) = (&device.physical.limits, device.target());
-    let (groups, most) = (dispatch.groups, limits.max_compute_work_group_count);
-    if groups.iter().zip(most).any(|(&count, most)| count > most) {
-        return Err(format!("{groups:?} workgroups are more than the device's {most:?}"));
-    }
     if let Some(size) = module.subgroup_size().filter(|&size| size != target.subgroup_size) {
         return Err(format!("the module needs subgroups of {size}, not {}", target.subgroup_size));
     }
     if module.bindings().iter().any(|binding| binding.set >= limits.max_bound_descriptor_sets) {
         return Err(format!("the device has {} descriptor sets", limits.max_bound_descriptor_sets));
     }
+    if module.stage() != Stage::Compute && !device.physical.draws {
+        return Err(format!("{} has no queue for graphics", device.name()));
+    }
+    Ok(())
+}
+
+/// Refuses what Vulkan leaves undefined, since the validation layer may be absent.
+fn check(device: &Device, modules: &[&Module], dispatch: &Dispatch) -> Result<(), String> {
+    let limits = &device.physical.limits;
+    let (groups, most) = (dispatch.groups, limits.max_compute_work_group_count);
+    if groups.iter().zip(most).any(|(&count, most)| count > most) {
+        return Err(format!("{groups:?} workgroups are more than the device's {most:?}"));
+    }
     let given = (dispatch.bindings.len(), 4 * dispatch.push_constants.len());
-    let needed = (module.bindings().len(), module.constants().push_range().len());
+    let needed = modules.iter().fold((0, 0), |(bindings, bytes), module| {
+        (bindings + module.bindings().len(), bytes + module.constants().push_range().len())
+    });
     if given != needed {
         return Err(format!("bindings and bytes of push constants are {given:?}, not {needed:?}"));
     }

@@ -4,10 +4,14 @@
 
 #![allow(unsafe_code)]
 
+mod attachment;
 mod buffer;
 mod commands;
 mod dispatch;
+mod draw;
 mod fma;
+mod graphics;
+mod graphics_support;
 mod image;
 mod instance;
 mod physical;
@@ -24,9 +28,12 @@ use std::time::Duration;
 
 use ash::vk;
 
+use self::dispatch::Work;
 use self::instance::Instance;
 use self::physical::Physical;
 use super::Dispatch;
+use super::draw::Drawing;
+use crate::request::Frame;
 use crate::{Feature, Module, Target};
 
 /// Whether the Khronos validation layer checks each call.
@@ -71,6 +78,8 @@ pub enum Error {
     /// The dispatch does not fit the module or the device.
     #[error("cannot dispatch: {0}")]
     Dispatch(String),
+    #[error("cannot draw: {0}")]
+    Draw(String),
     #[error("the validation layer reports: {}", .0.join("\n"))]
     Validation(Vec<String>),
     #[error("the dispatch did not finish within {0:?}")]
@@ -124,9 +133,36 @@ impl Device {
 
     /// Runs a compute module, and writes what it leaves in memory back to the arena.
     pub fn run(&self, module: &Module, dispatch: &mut Dispatch) -> Result<(), Error> {
+        self.submit(Work::Compute(module), dispatch)
+    }
+
+    /// The same for a draw, which also fills the frame.
+    pub fn draw(
+        &self,
+        drawing: &Drawing,
+        dispatch: &mut Dispatch,
+        frame: &mut Frame,
+    ) -> Result<(), Error> {
+        self.submit(Work::Draw(drawing, frame), dispatch)
+    }
+
+    /// Makes a pipeline, and destroys it again.
+    pub fn compile_compute(&self, module: &Module) -> Result<(), Error> {
+        let result = dispatch::compile(self, &[module], &[], |it| it.compile_compute(module));
+        self.instance.check().and(result.map(drop))
+    }
+
+    pub fn compile_graphics(&self, drawing: &Drawing, frame: &Frame) -> Result<(), Error> {
+        let result = dispatch::compile(self, drawing.modules, &[], |it| {
+            graphics::compile(it, drawing, frame)
+        });
+        self.instance.check().and(result.map(drop))
+    }
+
+    fn submit(&self, work: Work, dispatch: &mut Dispatch) -> Result<(), Error> {
         let mut slot = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         let queue = slot.ok_or(Error::Busy)?;
-        let result = dispatch::run(self, queue, module, dispatch);
+        let result = dispatch::run(self, queue, work, dispatch);
         if matches!(result, Err(Error::Timeout(_))) {
             *slot = None;
         }

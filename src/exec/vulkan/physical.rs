@@ -5,20 +5,24 @@ use std::ffi::CStr;
 use ash::{ext, khr, vk};
 
 use super::fma::FmaFeatures;
+use super::graphics_support::GraphicsSupport;
 use super::instance::Instance;
 use super::{Error, Settings, failed};
-use crate::{FloatControls, Target};
+use crate::{Feature, FloatControls, Target};
 
 pub struct Physical {
     pub raw: vk::PhysicalDevice,
     pub name: String,
     pub queue_family: u32,
+    /// Whether that family has graphics too.
+    pub draws: bool,
+    pub graphics: GraphicsSupport,
     pub target: Target,
     pub limits: vk::PhysicalDeviceLimits,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     /// Whether pipelines have to name their subgroup size, because there are several.
     pub chooses_subgroup_size: bool,
-    /// What textures and samplers can use, and no module asks for.
+    /// What textures, samplers and draws can use, and no module asks for.
     texture_features: (vk::PhysicalDeviceFeatures, vk::PhysicalDeviceVulkan12Features<'static>),
 }
 
@@ -29,6 +33,7 @@ struct Report {
     v11: vk::PhysicalDeviceVulkan11Properties<'static>,
     v12: vk::PhysicalDeviceVulkan12Properties<'static>,
     v13: vk::PhysicalDeviceVulkan13Properties<'static>,
+    graphics: GraphicsSupport,
     features: vk::PhysicalDeviceFeatures,
     features12: vk::PhysicalDeviceVulkan12Features<'static>,
     robustness2: vk::PhysicalDeviceRobustness2FeaturesEXT<'static>,
@@ -64,13 +69,14 @@ impl Physical {
         let wanted = settings.name.as_deref().unwrap_or_default().to_lowercase();
         let usable = devices.iter().filter_map(|(raw, properties)| {
             let families = unsafe { vulkan.get_physical_device_queue_family_properties(*raw) };
-            let family = (families.iter())
-                .position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
+            let with = |flags| families.iter().position(|it| it.queue_flags.contains(flags));
+            let drawing = with(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS);
+            let family = drawing.or(with(vk::QueueFlags::COMPUTE))?;
             let fits = properties.api_version >= vk::API_VERSION_1_3
                 && name_of(properties).to_lowercase().contains(&wanted);
-            fits.then_some((rank(properties.device_type), *raw, family as u32))
+            fits.then_some((rank(properties.device_type), *raw, family as u32, drawing.is_some()))
         });
-        let Some((_, raw, queue_family)) = usable.min_by_key(|device| device.0) else {
+        let Some((_, raw, queue_family, draws)) = usable.min_by_key(|device| device.0) else {
             let named = settings.name.as_ref().map(|name| format!(" with `{name}` in its name"));
             let found: Vec<_> = devices.iter().map(|device| name_of(&device.1)).collect();
             let named = named.unwrap_or_default();
@@ -83,6 +89,8 @@ impl Physical {
             raw,
             name: name_of(&report.core),
             queue_family,
+            draws,
+            graphics: report.graphics.clone(),
             target: report.target(subgroup_size),
             limits: report.core.limits,
             memory: unsafe { vulkan.get_physical_device_memory_properties(raw) },
@@ -103,6 +111,8 @@ impl Physical {
             .shader_int64(target.int64)
             .shader_float64(target.float64);
         let mut features12 = features12
+            .shader_output_layer(target.supports(Feature::OutputLayer))
+            .shader_output_viewport_index(target.supports(Feature::OutputViewportIndex))
             .vulkan_memory_model(true)
             .timeline_semaphore(cfg!(test))
             .shader_float16(target.float16)
@@ -115,6 +125,9 @@ impl Physical {
             .shader_storage_image_array_non_uniform_indexing(target.descriptor_indexing);
         let mut features13 = vk::PhysicalDeviceVulkan13Features::default()
             .robust_image_access(true)
+            .dynamic_rendering(true)
+            .maintenance4(true)
+            .shader_demote_to_helper_invocation(true)
             .subgroup_size_control(true)
             .compute_full_subgroups(true);
         let mut float_controls2 = vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::default()
@@ -163,6 +176,8 @@ impl Physical {
             extensions.push(khr::shader_maximal_reconvergence::NAME.as_ptr());
             info = info.push_next(&mut reconvergence);
         }
+        let mut graphics = <_>::default();
+        let info = self.graphics.enable(info, &mut graphics, &mut extensions);
         let info = info.enabled_extension_names(&extensions);
         // SAFETY: `info` borrows all that it points to.
         unsafe { instance.raw.create_device(self.raw, &info, None) }
@@ -176,7 +191,8 @@ impl Report {
         let extensions = unsafe { vulkan.enumerate_device_extension_properties(device) }
             .map_err(failed("vkEnumerateDeviceExtensionProperties"))?;
         let has = |name: &CStr| extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
-        let mut report = Self::default();
+        let mut report =
+            Self { graphics: GraphicsSupport::query(vulkan, device, has), ..Self::default() };
 
         let mut properties = vk::PhysicalDeviceProperties2::default()
             .push_next(&mut report.v11)
@@ -216,7 +232,7 @@ impl Report {
         let features = vk::PhysicalDeviceFeatures {
             sampler_anisotropy: has.sampler_anisotropy,
             texture_compression_bc: has.texture_compression_bc,
-            ..<_>::default()
+            ..self.graphics.core_features()
         };
         let features12 = vk::PhysicalDeviceVulkan12Features {
             sampler_mirror_clamp_to_edge: has12.sampler_mirror_clamp_to_edge,
@@ -277,7 +293,7 @@ impl Report {
             | vk::SubgroupFeatureFlags::SHUFFLE;
         Target {
             subgroup_size,
-            graphics: crate::Graphics::VULKAN_1_3,
+            graphics: self.graphics.target(),
             shared_memory_bytes: limits.max_compute_shared_memory_size,
             max_invocations: limits.max_compute_work_group_invocations,
             int64: all(&[self.features.shader_int64]),

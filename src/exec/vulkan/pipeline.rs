@@ -1,24 +1,48 @@
-//! A module as a compute pipeline, with its descriptors.
+//! Modules as a pipeline, with their descriptors.
+
+use std::ops::Range;
 
 use ash::vk;
 
 use super::buffer::Buffer;
 use super::{Device, Error, failed};
 use crate::exec::Bound;
-use crate::{Binding, BindingKind, DescriptorSource, ImageBinding, Module, SamplerBinding};
-
-const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+use crate::{Binding, BindingKind, DescriptorSource, ImageBinding, Module, SamplerBinding, Stage};
 
 /// Its handles are null until they are made, so that it can be dropped half built.
 pub struct Pipeline<'d> {
-    device: &'d Device,
+    pub device: &'d Device,
+    /// The stages that see the descriptors and push constants: all that it has.
+    stages: vk::ShaderStageFlags,
+    slots: Vec<Slot>,
+    /// The bytes of push constants of each module.
+    push_ranges: Vec<Range<u32>>,
     set_layouts: Vec<vk::DescriptorSetLayout>,
-    layout: vk::PipelineLayout,
-    shader: vk::ShaderModule,
-    raw: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+    shaders: Vec<vk::ShaderModule>,
+    pub raw: vk::Pipeline,
     pool: vk::DescriptorPool,
     sets: Vec<vk::DescriptorSet>,
-    push_offset: u32,
+}
+
+/// A binding, which several modules may share.
+struct Slot {
+    binding: Binding,
+    /// Its first place among the bindings of all modules.
+    place: usize,
+    count: u32,
+}
+
+fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+    match stage {
+        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
+        Stage::Vertex | Stage::Local | Stage::Export => vk::ShaderStageFlags::VERTEX,
+        Stage::Hull => vk::ShaderStageFlags::TESSELLATION_CONTROL,
+        Stage::Domain => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
+        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
+        Stage::Mesh => vk::ShaderStageFlags::MESH_EXT,
+        Stage::Pixel => vk::ShaderStageFlags::FRAGMENT,
+    }
 }
 
 fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
@@ -49,51 +73,62 @@ fn binding_flags(binding: &Binding) -> vk::DescriptorBindingFlags {
     }
 }
 
+fn slots(modules: &[&Module], bound: &[Bound]) -> Result<Vec<Slot>, Error> {
+    let bindings = modules.iter().flat_map(|module| module.bindings()).enumerate();
+    let mut slots: Vec<_> = bindings
+        .map(|(place, &binding)| Slot {
+            binding,
+            place,
+            count: bound.get(place).map_or(1, descriptor_count),
+        })
+        .collect();
+    let address = |slot: &Slot| (slot.binding.set, slot.binding.number);
+    slots.sort_by_key(address);
+    slots.dedup_by_key(|slot| (address(slot), slot.binding.kind));
+    match slots.array_windows().find(|[a, b]| address(a) == address(b)) {
+        Some([slot, _]) => {
+            Err(Error::Draw(format!("two stages use set and binding {:?}", address(slot))))
+        }
+        None => Ok(slots),
+    }
+}
+
 // SAFETY, for every call below: the handles are this device's, and each info borrows what it
-// points to. The caller has checked `bound` against the module and the arena.
+// points to. The caller has checked `bound` against the modules and the arena.
 impl<'d> Pipeline<'d> {
-    pub fn new(
-        device: &'d Device,
-        module: &Module,
-        bound: &[Bound],
-        arena: &Buffer,
-        images: &[Vec<vk::DescriptorImageInfo>],
-    ) -> Result<Self, Error> {
+    /// Makes the layout alone. `bound` sizes the arrays of descriptors, and may be empty.
+    pub fn new(device: &'d Device, modules: &[&Module], bound: &[Bound]) -> Result<Self, Error> {
+        let flags = modules.iter().map(|module| stage_flag(module.stage()));
         let mut pipeline = Self {
             device,
+            stages: flags.fold(<_>::default(), |all, flag| all | flag),
+            slots: slots(modules, bound)?,
+            push_ranges: modules.iter().map(|module| module.constants().push_range()).collect(),
             set_layouts: Vec::new(),
             layout: vk::PipelineLayout::null(),
-            shader: vk::ShaderModule::null(),
+            shaders: Vec::new(),
             raw: vk::Pipeline::null(),
             pool: vk::DescriptorPool::null(),
             sets: Vec::new(),
-            push_offset: module.constants().push_range().start,
         };
-        pipeline.lay_out(module, bound)?;
-        pipeline.compile(module)?;
-        if !bound.is_empty() {
-            pipeline.allocate_sets(module, bound)?;
-            pipeline.write_sets(module, bound, arena, images);
-        }
+        pipeline.lay_out()?;
         Ok(pipeline)
     }
 
-    fn lay_out(&mut self, module: &Module, bound: &[Bound]) -> Result<(), Error> {
+    fn lay_out(&mut self) -> Result<(), Error> {
         let vulkan = &self.device.raw;
-        let sets = module.bindings().iter().map(|binding| binding.set + 1).max().unwrap_or(0);
-        for set in 0..sets {
-            let bindings: Vec<_> = (module.bindings().iter().zip(bound))
-                .filter(|(binding, _)| binding.set == set)
-                .map(|(binding, bound)| {
-                    vk::DescriptorSetLayoutBinding::default()
+        for set in 0..self.slots.last().map_or(0, |slot| slot.binding.set + 1) {
+            let (bindings, flags): (Vec<_>, Vec<_>) = (self.slots.iter())
+                .filter(|slot| slot.binding.set == set)
+                .map(|Slot { binding, count, .. }| {
+                    let entry = vk::DescriptorSetLayoutBinding::default()
                         .binding(binding.number)
                         .descriptor_type(descriptor_type(binding))
-                        .descriptor_count(descriptor_count(bound))
-                        .stage_flags(COMPUTE)
+                        .descriptor_count(*count)
+                        .stage_flags(self.stages);
+                    (entry, binding_flags(binding))
                 })
-                .collect();
-            let in_set = module.bindings().iter().filter(|binding| binding.set == set);
-            let flags: Vec<_> = in_set.map(binding_flags).collect();
+                .unzip();
             let mut flags =
                 vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
             let info = vk::DescriptorSetLayoutCreateInfo::default()
@@ -102,13 +137,12 @@ impl<'d> Pipeline<'d> {
             let layout = unsafe { vulkan.create_descriptor_set_layout(&info, None) };
             self.set_layouts.push(layout.map_err(failed("vkCreateDescriptorSetLayout"))?);
         }
-        let bytes = module.constants().push_range();
-        let range = vk::PushConstantRange {
-            stage_flags: COMPUTE,
-            offset: bytes.start,
-            size: bytes.len() as u32,
-        };
-        let range = (!bytes.is_empty()).then_some(range);
+        let used = self.push_ranges.iter().filter(|bytes| !bytes.is_empty());
+        let range = (used.map(|bytes| bytes.end).max()).map(|size| vk::PushConstantRange {
+            stage_flags: self.stages,
+            offset: 0,
+            size,
+        });
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&self.set_layouts)
             .push_constant_ranges(range.as_slice());
@@ -117,26 +151,37 @@ impl<'d> Pipeline<'d> {
         Ok(())
     }
 
-    fn compile(&mut self, module: &Module) -> Result<(), Error> {
-        let vulkan = &self.device.raw;
+    /// Hands a module to the driver.
+    pub fn stage<'a>(
+        &mut self,
+        module: &Module,
+        required: &'a mut vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo<'static>,
+    ) -> Result<vk::PipelineShaderStageCreateInfo<'a>, Error> {
         let info = vk::ShaderModuleCreateInfo::default().code(module.spirv());
-        self.shader = unsafe { vulkan.create_shader_module(&info, None) }
+        let shader = unsafe { self.device.raw.create_shader_module(&info, None) }
             .map_err(failed("vkCreateShaderModule"))?;
+        self.shaders.push(shader);
         // A driver may crash on an invalid module, so it does not get one.
         self.device.instance.check()?;
 
-        let mut stage = vk::PipelineShaderStageCreateInfo::default()
-            .stage(COMPUTE)
-            .module(self.shader)
-            .name(c"main");
-        let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let (flag, physical) = (stage_flag(module.stage()), &self.device.physical);
+        let mut stage =
+            vk::PipelineShaderStageCreateInfo::default().stage(flag).module(shader).name(c"main");
         if let Some(size) = module.subgroup_size() {
-            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
-            if self.device.physical.chooses_subgroup_size {
+            if module.modes().has_workgroups() {
+                stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+            }
+            if physical.chooses_subgroup_size && physical.graphics.sized_stages.contains(flag) {
                 required.required_subgroup_size = size;
-                stage = stage.push_next(&mut required);
+                stage = stage.push_next(required);
             }
         }
+        Ok(stage)
+    }
+
+    pub fn compile_compute(&mut self, module: &Module) -> Result<(), Error> {
+        let (vulkan, mut required) = (&self.device.raw, <_>::default());
+        let stage = self.stage(module, &mut required)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
         self.raw =
             unsafe { vulkan.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
@@ -144,13 +189,13 @@ impl<'d> Pipeline<'d> {
         Ok(())
     }
 
-    fn allocate_sets(&mut self, module: &Module, bound: &[Bound]) -> Result<(), Error> {
+    fn allocate_sets(&mut self) -> Result<(), Error> {
         let vulkan = &self.device.raw;
-        let size = |(binding, bound)| vk::DescriptorPoolSize {
-            ty: descriptor_type(binding),
-            descriptor_count: descriptor_count(bound),
+        let size = |slot: &Slot| vk::DescriptorPoolSize {
+            ty: descriptor_type(&slot.binding),
+            descriptor_count: slot.count,
         };
-        let sizes: Vec<_> = module.bindings().iter().zip(bound).map(size).collect();
+        let sizes: Vec<_> = self.slots.iter().map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default()
             .max_sets(self.set_layouts.len() as u32)
             .pool_sizes(&sizes);
@@ -164,45 +209,55 @@ impl<'d> Pipeline<'d> {
         Ok(())
     }
 
-    fn write_sets(
-        &self,
-        module: &Module,
+    pub fn write_sets(
+        &mut self,
         bound: &[Bound],
         arena: &Buffer,
         images: &[Vec<vk::DescriptorImageInfo>],
-    ) {
-        for ((binding, bound), images) in module.bindings().iter().zip(bound).zip(images) {
+    ) -> Result<(), Error> {
+        if !self.slots.is_empty() {
+            self.allocate_sets()?;
+        }
+        let update = |write: vk::WriteDescriptorSet| unsafe {
+            self.device.raw.update_descriptor_sets(&[write], &[])
+        };
+        for Slot { binding, place, .. } in &self.slots {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(self.sets[binding.set as usize])
                 .dst_binding(binding.number)
                 .descriptor_type(descriptor_type(binding));
-            match bound {
+            match &bound[*place] {
                 Bound::Buffer(words) => {
                     let (offset, range) = (4 * words.start as u64, 4 * words.len() as u64);
-                    let info = [vk::DescriptorBufferInfo { buffer: arena.raw, offset, range }];
-                    unsafe {
-                        self.device.raw.update_descriptor_sets(&[write.buffer_info(&info)], &[])
-                    };
+                    update(write.buffer_info(&[vk::DescriptorBufferInfo {
+                        buffer: arena.raw,
+                        offset,
+                        range,
+                    }]));
                 }
-                _ if images.is_empty() => {}
-                _ => unsafe {
-                    self.device.raw.update_descriptor_sets(&[write.image_info(images)], &[])
-                },
+                _ if images[*place].is_empty() => {}
+                _ => update(write.image_info(&images[*place])),
             }
         }
+        Ok(())
     }
 
-    /// Records all that a dispatch needs.
+    /// Records all that a dispatch or a draw needs of it.
     pub fn bind(&self, commands: vk::CommandBuffer, push_constants: &[u32]) {
-        let (vulkan, point) = (&self.device.raw, vk::PipelineBindPoint::COMPUTE);
-        let bytes: Vec<_> = push_constants.iter().flat_map(|word| word.to_ne_bytes()).collect();
+        let point = match self.stages {
+            vk::ShaderStageFlags::COMPUTE => vk::PipelineBindPoint::COMPUTE,
+            _ => vk::PipelineBindPoint::GRAPHICS,
+        };
+        let (vulkan, mut rest) = (&self.device.raw, bytemuck::cast_slice(push_constants));
         unsafe {
             vulkan.cmd_bind_pipeline(commands, point, self.raw);
             if !self.sets.is_empty() {
                 vulkan.cmd_bind_descriptor_sets(commands, point, self.layout, 0, &self.sets, &[]);
             }
-            if !bytes.is_empty() {
-                vulkan.cmd_push_constants(commands, self.layout, COMPUTE, self.push_offset, &bytes);
+            for range in self.push_ranges.iter().filter(|range| !range.is_empty()) {
+                let bytes;
+                (bytes, rest) = rest.split_at(range.len());
+                vulkan.cmd_push_constants(commands, self.layout, self.stages, range.start, bytes);
             }
         }
     }
@@ -215,7 +270,9 @@ impl Drop for Pipeline<'_> {
         unsafe {
             vulkan.destroy_descriptor_pool(self.pool, None);
             vulkan.destroy_pipeline(self.raw, None);
-            vulkan.destroy_shader_module(self.shader, None);
+            for &shader in &self.shaders {
+                vulkan.destroy_shader_module(shader, None);
+            }
             vulkan.destroy_pipeline_layout(self.layout, None);
             for &layout in &self.set_layouts {
                 vulkan.destroy_descriptor_set_layout(layout, None);

@@ -56,7 +56,7 @@ fn the_page_table_needs_only_device_addresses() {
 fn buffers_past_the_targets_limit_go_through_the_page_table() {
     let request = load().request(Way::OneOfTwo);
     let target = Target { max_storage_buffers: 2, ..Target::default() };
-    let kinds = kinds(&interpret_on(&request, target).module);
+    let kinds = kinds(&interpret_on(&request, target).modules[0]);
     assert_eq!(kinds, [(BindingKind::PageTable, false), (BindingKind::Misses, true)]);
 
     let options = Options::new(Target { max_storage_buffers: 2, ..bare() });
@@ -69,7 +69,7 @@ fn without_device_addresses_a_buffer_ends_at_its_records_with_a_note() {
         .records(16, 2)
         .range_check(1)
         .gives([[100], [104], [0], [0]]);
-    let module = interpret_on(&case.request(Way::Known), bare()).module;
+    let module = interpret_on(&case.request(Way::Known), bare()).modules.remove(0);
     assert_eq!(module.notes()[0].kind, NoteKind::BufferEndsAtRecords);
 }
 

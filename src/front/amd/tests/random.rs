@@ -57,7 +57,7 @@ fn check(wave: WaveSize, wild: bool) -> (usize, usize) {
             })
         };
         run(64, true);
-        alone += usize::from(run(16, false).module.strategy() == WaveStrategy::Lane);
+        alone += usize::from(run(16, false).modules[0].strategy() == WaveStrategy::Lane);
         ended += 1;
     }
     assert!(ended > count * 3 / 4, "only {ended} of {count} programs end");
