@@ -3,8 +3,11 @@
 use ash::vk;
 
 use super::buffer::{Buffer, allocate};
+use super::commands::Commands;
+use super::multisample::{self, SampleCopy};
 use super::{Device, Error, failed};
 use crate::exec::View;
+use crate::ir::Op;
 use crate::request::Image;
 use crate::{Swizzle, ViewType};
 
@@ -53,6 +56,8 @@ pub struct Texture<'d> {
     whole: vk::ImageSubresourceRange,
     staging: Buffer<'d>,
     levels: Vec<vk::BufferImageCopy>,
+    /// For a multisampled image, what stands in for the copies there and back.
+    sample_copies: Option<[SampleCopy<'d>; 2]>,
     /// Whether a storage image shows it.
     pub may_change: bool,
 }
@@ -62,6 +67,9 @@ pub struct Texture<'d> {
 impl<'d> Texture<'d> {
     /// An image for some views of one kind.
     pub fn new(device: &'d Device, image: &Image, views: &[&View]) -> Result<Self, Error> {
+        let may_change = views.iter().any(|view| view.storage);
+        let bits_view = multisample::bits_view(image, views[0]).filter(|_| image.samples > 1);
+        let views: Vec<_> = views.iter().copied().chain(&bits_view).collect();
         let first = views.iter().find(|view| view.storage).unwrap_or(&views[0]);
         let kind = Kind::of(first);
         let aspect_mask =
@@ -92,7 +100,7 @@ impl<'d> Texture<'d> {
             .array_layers(image.layers)
             .samples(vk::SampleCountFlags::from_raw(image.samples))
             .usage(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
-        for view in views {
+        for view in &views {
             info.usage |= usage(view);
             if format(view) != info.format {
                 info.flags |=
@@ -108,16 +116,34 @@ impl<'d> Texture<'d> {
             return Err(Error::Dispatch(reason));
         }
 
+        if bits_view.is_some() {
+            words = multisample::spread(image);
+        }
         let staging = Buffer::new(device, &words)?;
         let raw =
             unsafe { device.raw.create_image(&info, None) }.map_err(failed("vkCreateImage"))?;
-        let (memory, views, may_change) = (vk::DeviceMemory::null(), Vec::new(), first.storage);
-        let mut texture =
-            Self { device, kind, raw, memory, views, whole, staging, levels, may_change };
+        let (memory, views, sample_copies) = (vk::DeviceMemory::null(), Vec::new(), None);
+        let mut texture = Self {
+            device,
+            kind,
+            raw,
+            memory,
+            views,
+            whole,
+            staging,
+            levels,
+            sample_copies,
+            may_change,
+        };
         let needs = unsafe { device.raw.get_image_memory_requirements(raw) };
         texture.memory = allocate(device, needs, <_>::default(), <_>::default())?;
         unsafe { device.raw.bind_image_memory(raw, texture.memory, 0) }
             .map_err(failed("vkBindImageMemory"))?;
+        if let Some(view) = &bits_view {
+            let view = texture.view(view)?;
+            let mut copy = |op| SampleCopy::new(device, image, view, &mut texture.staging, op);
+            texture.sample_copies = Some([copy(Op::ImageStore)?, copy(Op::ImageLoad)?]);
+        }
         Ok(texture)
     }
 
@@ -145,41 +171,50 @@ impl<'d> Texture<'d> {
     }
 
     /// Records the first layout transition and the copy to the device.
-    pub fn upload(&self, commands: vk::CommandBuffer) {
-        let (vulkan, general) = (&self.device.raw, vk::ImageLayout::GENERAL);
+    pub fn upload(&self, commands: &Commands) {
+        let (vulkan, raw, general) = (&self.device.raw, commands.raw, vk::ImageLayout::GENERAL);
         let barrier = vk::ImageMemoryBarrier::default()
             .dst_access_mask(vk::AccessFlags::MEMORY_WRITE)
             .new_layout(general)
             .image(self.raw)
             .subresource_range(self.whole);
         let all = vk::PipelineStageFlags::ALL_COMMANDS;
-        unsafe {
-            vulkan.cmd_pipeline_barrier(commands, all, all, <_>::default(), &[], &[], &[barrier]);
-            vulkan.cmd_copy_buffer_to_image(
-                commands,
-                self.staging.raw,
-                self.raw,
-                general,
-                &self.levels,
-            );
+        unsafe { vulkan.cmd_pipeline_barrier(raw, all, all, <_>::default(), &[], &[], &[barrier]) };
+        match &self.sample_copies {
+            Some([there, _]) => there.record(commands),
+            None => unsafe {
+                vulkan.cmd_copy_buffer_to_image(
+                    raw,
+                    self.staging.raw,
+                    self.raw,
+                    general,
+                    &self.levels,
+                )
+            },
         }
     }
 
     /// Records the copy that [`read_back`](Self::read_back) needs.
-    pub fn download(&self, commands: vk::CommandBuffer) {
-        let (vulkan, general) = (&self.device.raw, vk::ImageLayout::GENERAL);
-        unsafe {
-            vulkan.cmd_copy_image_to_buffer(
-                commands,
-                self.raw,
-                general,
-                self.staging.raw,
-                &self.levels,
-            )
-        };
+    pub fn download(&self, commands: &Commands) {
+        let (vulkan, raw, general) = (&self.device.raw, commands.raw, vk::ImageLayout::GENERAL);
+        match &self.sample_copies {
+            Some([_, back]) => back.record(commands),
+            None => unsafe {
+                vulkan.cmd_copy_image_to_buffer(
+                    raw,
+                    self.raw,
+                    general,
+                    self.staging.raw,
+                    &self.levels,
+                )
+            },
+        }
     }
 
     pub fn read_back(&mut self, image: &mut Image) {
+        if self.sample_copies.is_some() {
+            return multisample::collect(self.staging.words(), image);
+        }
         for (level, copy) in image.mips.iter_mut().zip(&self.levels) {
             let count = level.len();
             level

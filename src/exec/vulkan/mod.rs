@@ -14,6 +14,7 @@ mod graphics;
 mod graphics_support;
 mod image;
 mod instance;
+mod multisample;
 mod physical;
 mod pipeline;
 mod sampler;

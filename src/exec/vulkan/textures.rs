@@ -46,7 +46,7 @@ impl<'d> Textures<'d> {
 
     /// Records what must come before the shaders.
     pub fn upload(&self, commands: &Commands) {
-        self.textures.iter().for_each(|texture| texture.upload(commands.raw));
+        self.textures.iter().for_each(|texture| texture.upload(commands));
         commands.barrier();
     }
 
@@ -54,7 +54,7 @@ impl<'d> Textures<'d> {
     pub fn download(&self, commands: &Commands) {
         commands.barrier();
         for texture in self.textures.iter().filter(|texture| texture.may_change) {
-            texture.download(commands.raw);
+            texture.download(commands);
         }
     }
 

@@ -5,6 +5,8 @@ mod directory;
 mod plan;
 mod planner;
 mod shape;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 pub use binding::{
     DescriptorSource, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,

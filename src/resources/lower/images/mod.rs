@@ -51,8 +51,6 @@ impl<'b> Resources<'b> {
         }
         let [image, companion, address] =
             [1, 2, 3].map(|at| b.func().elements(inst.args[at]).collect::<Words>());
-        // A sample that takes differences across the quad runs in all of it.
-        let active = if self.takes_differences(form) { b.lit(true) } else { active };
         let [image_origin, sampler_origin] = self.trace.images.of(value);
         let located = |error: Error| error.at(b.offset());
         let views = self.views(image_origin, form, &image, active).map_err(located)?;
@@ -60,6 +58,8 @@ impl<'b> Resources<'b> {
             true => self.samplers(sampler_origin, &companion, active).map_err(located)?,
             false => SmallVec::new(),
         };
+        // A sample that takes differences across the quad runs in all of it.
+        let active = if self.takes_differences(form) { b.lit(true) } else { active };
 
         for view in views {
             let Some(binding) = ImageBinding::new(view.source, form, view.shape) else {
