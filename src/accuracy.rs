@@ -26,8 +26,8 @@ pub struct Accuracy {
     pub fract_below_one: bool,
     /// An angle is reduced without error before the host's sine sees it.
     pub angle_reduction: bool,
-    /// An instruction flushes denormals where the guest does so although its mode at entry keeps
-    /// them.
+    /// An instruction flushes denormals where the guest does so and the host would not: where the
+    /// mode at entry keeps them, or where an operand is only passed on.
     pub flush_denormals: bool,
 }
 

@@ -31,6 +31,9 @@ fn lower_single(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
     let accuracy = options.accuracy;
     let arg = |at: usize| b.val::<f32>(inst.args[at]);
     let cube = || Cube::new(arg(0), arg(1), arg(2));
+    // A host flushes what it computes, but not what it selects.
+    let passed_on =
+        |a| if accuracy.flush_denormals && !keeps_denormals(a) { rules::flush(a) } else { a };
     Some(match inst.op {
         Op::F16ToF32 if accuracy.half_conversions => {
             f16_to_f32(arg(0).cast(), &options.target).value
@@ -49,8 +52,8 @@ fn lower_single(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
         Op::CosTurns => rules::cos(arg(0), accuracy).value,
         Op::Reciprocal => division::reciprocal(arg(0)).value,
         Op::CubeFace => cube().face().value,
-        Op::CubeS => cube().s().value,
-        Op::CubeT => cube().t().value,
+        Op::CubeS => passed_on(cube().s()).value,
+        Op::CubeT => passed_on(cube().t()).value,
         Op::CubeMajor => cube().twice_major_axis().value,
         _ => return None,
     })

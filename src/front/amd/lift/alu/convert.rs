@@ -38,6 +38,11 @@ pub fn floor_to_integer(a: F32, nan_saturates: bool) -> U32 {
     a.is_nan().select(super::integer::signed_limit(a.cast()), integer)
 }
 
+/// Like [`floor_to_integer`] of `a + 0.5`, without the rounding of that sum.
+pub fn round_to_integer(a: F32, nan_saturates: bool) -> U32 {
+    floor_to_integer(a, nan_saturates) + (a - a.apply(Op::Floor)).ge(0.5).select(1, 0)
+}
+
 /// The low four bits, signed, in sixteenths.
 pub fn offset_to_float(a: U32) -> F32 {
     a.signed_field(0, 4).unary::<f32>(Op::SToF32) * (1.0 / 16.0)
@@ -48,10 +53,17 @@ pub fn byte_to_float(a: U32, byte: u8) -> F32 {
 }
 
 /// To a 16-bit integer whose largest value stands for one.
-pub fn to_normalised(a: F32, signed: bool) -> U32 {
+pub fn to_normalised(a: F32, from: Type, signed: bool) -> U32 {
     let (a, lowest, scale) =
         if signed { (a.is_nan().select(0.0, a), -1.0, 32767.0) } else { (a, 0.0, 65535.0) };
-    (a.max(lowest).min(1.0) * scale).unary::<f32>(Op::RoundEven).unary(Op::FToS)
+    let a = a.max(lowest).min(1.0);
+    if from != Type::F16 {
+        return (a * scale).apply(Op::RoundEven).unary(Op::FToS);
+    }
+    // From a half the result is the nearest, so the product is taken in two exact parts.
+    let shifted = a * (scale + 1.0);
+    let whole = shifted.apply(Op::RoundEven);
+    (whole + (shifted - whole - a).apply(Op::RoundEven)).unary(Op::FToS)
 }
 
 /// `word` with byte `index`, modulo four, replaced by the nearest byte to `a`.

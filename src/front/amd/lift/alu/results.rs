@@ -12,16 +12,20 @@ use crate::ir::{F32, Float, Op, U32, Val, Value};
 use crate::{Isa, NoteKind};
 
 impl<'b> Vector<'b, '_> {
-    /// Applies `omod` and `clamp`.
-    fn scale_and_clamp<T: Float>(&self, mut a: Val<'b, T>, ty: Type) -> Val<'b, T> {
-        let modifiers = self.inst.modifiers;
+    /// The factor of `omod`, unless the mode for `ty` makes the hardware ignore it.
+    fn output_factor(&self, ty: Type) -> Option<f32> {
         let is_unfused = matches!(self.inst.op, Valu::Mad | Valu::MadLegacy);
         let scales = !self.mode.ieee() && (is_unfused || !self.mode.denormals(ty).keeps_results);
-        if let Some(factor) = modifiers.omod().filter(|_| scales) {
+        self.inst.modifiers.omod().filter(|_| scales)
+    }
+
+    /// Applies `omod` and `clamp`.
+    fn scale_and_clamp<T: Float>(&self, mut a: Val<'b, T>, ty: Type) -> Val<'b, T> {
+        if let Some(factor) = self.output_factor(ty) {
             // It also makes minus zero positive.
             a = self.flush_result(a * a.number(factor.into()), ty) + a.number(0.0);
         }
-        if modifiers.clamp() { float::clamp(a, self.mode.dx10_clamp()) } else { a }
+        if self.inst.modifiers.clamp() { float::clamp(a, self.mode.dx10_clamp()) } else { a }
     }
 
     /// Flushes an f32 or f64 result where the guest does and the function would not.
@@ -91,7 +95,12 @@ impl<'b> Lifter<'b> {
             Type::F16 if !matches!(v.inst.op, Valu::Pack | Valu::PackRtz) => {
                 let governed_by = if v.isa == Isa::Gcn2 { Type::F32 } else { Type::F16 };
                 let scaled = v.scale_and_clamp(b.val(value), governed_by);
-                v.round_to_half(scaled, v.mode.rounding(governed_by)).value
+                let bits = v.round_to_half(scaled, v.mode.rounding(governed_by));
+                match v.output_factor(governed_by) {
+                    // What underflows only now becomes plus zero too.
+                    Some(_) => (bits & 0x7c00).eq(0).select(0, bits).value,
+                    None => bits.value,
+                }
             }
             _ => value,
         }

@@ -160,13 +160,16 @@ impl<'b> Lifter<'b> {
             }
 
             Convert => convert::convert(builder, sources[0], from, to),
-            ConvertRound => singles!(|a| convert::floor_to_integer(a + 0.5, v.isa != Isa::Rdna2)),
+            ConvertRound => singles!(|a| convert::round_to_integer(a, v.isa != Isa::Rdna2)),
             ConvertFloor => singles!(|a| convert::floor_to_integer(a, v.isa != Isa::Rdna2)),
             ConvertOffset => words!(|a| convert::offset_to_float(a)),
             ConvertByte(byte) => words!(|a| convert::byte_to_float(a, byte)),
-            ConvertNorm => singles!(|a| convert::to_normalised(a, signed)),
+            ConvertNorm => singles!(|a| convert::to_normalised(a, from, signed)),
             PackNorm => singles!(|a, b| {
-                bits::pack(convert::to_normalised(a, signed), convert::to_normalised(b, signed))
+                bits::pack(
+                    convert::to_normalised(a, from, signed),
+                    convert::to_normalised(b, from, signed),
+                )
             }),
             PackRtz => {
                 let half = |a: F32<'b>| {
@@ -233,6 +236,10 @@ impl<'b> Lifter<'b> {
             DivFmas => {
                 let [a, b, c] = sources;
                 builder.op(Op::DivFmas, &[a, b, c, self.mask(Sgpr::VCC).value])
+            }
+            // The quotient meets no arithmetic that would flush it.
+            DivFixup if !is_half && !v.host_keeps(from) => {
+                floats!(|quotient, d, n| division::fix_up(quotient.apply(Op::Flush), d, n))
             }
             DivFixup => floats!(|quotient, d, n| division::fix_up(quotient, d, n)),
             TrigPreop => typed!(|a: f64, segment: u32| trig_preop(a, segment)),
