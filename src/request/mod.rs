@@ -137,6 +137,12 @@ impl Request {
         &self.state
     }
 
+    /// Lets a test fill memory without spelling it out as text.
+    #[cfg(test)]
+    pub(crate) fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
     /// Compares the state after a run with `expect`, if the request has it.
     pub(crate) fn check(&self, state: &State) -> Option<Result<(), Mismatch>> {
         self.file.expect.as_ref().map(|expect| expect::compare(expect, state))

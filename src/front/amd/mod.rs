@@ -5,6 +5,8 @@ mod coverage;
 mod flow;
 pub(crate) mod isa;
 mod lift;
+#[cfg(all(test, feature = "cli"))]
+mod reference;
 mod source;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
