@@ -12,7 +12,7 @@ use crate::module::Interface;
 use crate::request::Image;
 use crate::{
     Binding, BindingKind, DescriptorSource, ImageBinding, ImageView, Module, NumericClass, Options,
-    Stage, Strategy, Swizzle, ViewFormat, ViewType, back,
+    Swizzle, ViewFormat, ViewType, back,
 };
 
 /// A shader that copies between an image and a buffer which has four words for each sample.
@@ -39,7 +39,9 @@ impl<'d> SampleCopy<'d> {
         let bound = [Bound::Buffer(0..staging.words().len()), Bound::Images(Vec::new())];
         let info = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL);
         let images = [Vec::new(), vec![info.image_view(view)]];
-        let pipeline = Pipeline::new(device, &module, &bound, staging, &images)?;
+        let mut pipeline = Pipeline::new(device, &[&module], &bound)?;
+        pipeline.compile_compute(&module)?;
+        pipeline.write_sets(&bound, staging, &images)?;
         Ok(Self { pipeline, groups: [image.size[0], image.size[1], image.layers] })
     }
 
@@ -115,15 +117,7 @@ fn module(device: &Device, image: &Image, op: Op) -> Result<Module, crate::Error
     });
     let kinds = [BindingKind::Buffer { index: 0 }, image];
     let binding = |(number, kind)| Binding { set: 0, number, kind, written: true };
-    let interface = Interface {
-        stage: Stage::Compute,
-        group_size,
-        strategy: Strategy::Lane,
-        forced_by: None,
-        subgroup_size: None,
-        bindings: (0..).zip(kinds).map(binding).collect(),
-        constants: <_>::default(),
-        notes: <_>::default(),
-    };
-    back::spirv::write(&b.finish(), interface, &Options::new(device.target().clone()))
+    let (func, bindings) = (b.finish(), (0..).zip(kinds).map(binding).collect());
+    let interface = Interface { bindings, ..Interface::unbound(&func) };
+    back::spirv::write(&func, interface, &Options::new(device.target().clone()))
 }
