@@ -87,10 +87,20 @@ fn within_one_turn(turns: F32) -> F32 {
     turns - (turns.apply(Op::RoundEven) + 0.0)
 }
 
+/// Undoes the guest's scaling from radians to turns, where there is one.
+fn radians(turns: F32) -> F32 {
+    let b = turns.builder;
+    let factors = b.func().defined_by(Op::FMul, turns.value);
+    match factors {
+        Some([angle, scale, ..]) if scale == b.lit(TAU.recip()).value => b.val(angle),
+        _ => turns * TAU,
+    }
+}
+
 /// Mirrors the angle into a quarter turn about zero, so that each root is exactly zero.
 pub fn sin(turns: F32, accuracy: Accuracy) -> F32 {
     if !accuracy.angle_reduction {
-        return (turns * TAU).apply(Op::Sin);
+        return radians(turns).apply(Op::Sin);
     }
     let angle = within_one_turn(turns);
     let mirrored = angle.min(angle.like(0.5) - angle).max(angle.like(-0.5) - angle);
@@ -99,7 +109,7 @@ pub fn sin(turns: F32, accuracy: Accuracy) -> F32 {
 
 pub fn cos(turns: F32, accuracy: Accuracy) -> F32 {
     if !accuracy.angle_reduction {
-        return (turns * TAU).apply(Op::Cos);
+        return radians(turns).apply(Op::Cos);
     }
     ((turns.like(0.25) - within_one_turn(turns).abs()) * TAU).apply(Op::Sin)
 }

@@ -56,6 +56,18 @@ fn floats_stay_floats_through_selects_and_loops() {
 }
 
 #[test]
+fn a_multiply_add_is_sure_to_be_fused_only_with_the_extension() {
+    let body = "
+        %single = fma %x, %y, %x
+        %wide = f32_to_f64 %single
+        %double = fma %wide, %wide, %wide
+        store[buffer0] true, %i, %double";
+    let fused = Target { fma: true, ..Target::default() };
+    assert_counts(&text_for(&fused, body), &[("OpFmaKHR", 2), ("Fma", 0)]);
+    assert_counts(&text_for(&Target::default(), body), &[("OpFmaKHR", 0), ("Fma", 2)]);
+}
+
+#[test]
 fn a_cast_is_reused_only_where_it_dominates() {
     let body = "
         %c = ult %i, %y

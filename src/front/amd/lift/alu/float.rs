@@ -90,10 +90,13 @@ pub fn limit_infinity<T: Float>(a: Val<T>, rule: Infinity) -> Val<T> {
     a.is_infinite().select(a.number(limit).with_sign_of(a.top_word()), a)
 }
 
-/// GCN takes a finite angle of more than 256 turns for zero.
-pub fn limit_turns(turns: F32) -> F32 {
-    if turns.builder.inst(turns.value).op == Op::Fract {
-        return turns;
+/// The angle of a sine or a cosine. If it `is_limited`, as on GCN, a finite one of more than 256
+/// turns counts as zero. Compilers avoid that with a `v_fract`, which a host does not need.
+pub fn angle(turns: F32, is_limited: bool) -> F32 {
+    let fraction_of = turns.builder.func().defined_by(Op::Fract, turns.value);
+    match fraction_of {
+        Some([whole, ..]) => turns.builder.val(whole),
+        None if is_limited => turns.abs().gt(256.0).select(turns.abs() * 0.0, turns),
+        None => turns,
     }
-    turns.abs().gt(256.0).select(turns.abs() * 0.0, turns)
 }

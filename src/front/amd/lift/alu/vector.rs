@@ -128,7 +128,7 @@ impl<'b> Lifter<'b> {
         let wide = |index: usize| Wide::from(builder.val::<u64>(sources[index]));
         let (integer, order) = (v.integer(), Order { ieee: v.mode.ieee() });
         let (signed, is_wide, is_half) = (integer.signed, to.dwords() == 2, from == Type::F16);
-        let turns = |a| if v.isa == Isa::Rdna2 { a } else { float::limit_turns(a) };
+        let turns = |a| float::angle(a, v.isa != Isa::Rdna2);
         let keeps_inputs = || !is_half && v.denormals(from).keeps_inputs;
 
         Ok(match op {

@@ -13,8 +13,10 @@ const DIVISION: &str = "
 
 type Switch = fn(&mut Accuracy) -> &mut bool;
 
-/// A switch, a case at the edge that it guards, and an everyday case of the same code.
-const RULES: [(Switch, Case, (&[u32], u32)); 12] = [
+/// A switch, a case at the edge that it guards, and everyday inputs of that code with their result.
+type Rule = (Switch, Case<'static>, (&'static [u32], u32));
+
+const RULES: [Rule; 12] = [
     (
         |a| &mut a.unfused_mad,
         ("v_mad_f32 v4, v1, v1, v2", &[0x3f80_0001, 0xbf80_0002], 0),
@@ -105,6 +107,21 @@ fn each_switch_saves_code_and_keeps_everyday_results() {
             guest(switch, accuracy).check(&[(code, inputs, expected)]);
         }
     }
+}
+
+#[test]
+fn the_steps_before_a_sine_are_left_to_the_host() {
+    let code = "v_mul_f32 v1, 0x3e22f983, v1; v_fract_f32 v1, v1; v_sin_f32 v4, v1";
+    let fast = Guest { accuracy: Accuracy::fast(), ..GCN2 };
+    let words = |code| fast.compile(code, &Target::default()).unwrap().spirv().len();
+    assert!(words(code) <= words("v_sqrt_f32 v4, v1"));
+    for guest in [GCN2, fast] {
+        guest.interpret(&[(code, &[f(-std::f32::consts::FRAC_PI_2)], f(-1.0))]);
+    }
+    GCN2.interpret(&[
+        ("v_sin_f32 v4, v1", &[f(300.25)], 0),
+        ("v_fract_f32 v1, v1; v_sin_f32 v4, v1", &[f(300.25)], f(1.0)),
+    ]);
 }
 
 #[test]

@@ -91,12 +91,18 @@ fn the_interpreter_gives_the_nan_of_the_hardware() {
 #[test]
 fn a_mode_that_the_host_cannot_follow_leaves_a_note() {
     let in_one_arm = "v_cmp_eq_u32 vcc, 0, v3; s_cbranch_vccz 1f; s_round_mode 3; 1:";
+    let in_loop = |body| format!("1: {body}; s_lshr_b32 s2, s2, 1; s_cbranch_scc1 1b");
+    let restored =
+        "s_getreg_b32 s8, hwreg(HW_REG_MODE); s_round_mode 1; s_setreg_b32 hwreg(HW_REG_MODE), s8";
     let cases = [
         ("", vec![]),
         ("s_round_mode 1", vec![NoteKind::DirectedRounding]),
         ("s_round_mode 4", vec![]),
         ("s_denorm_mode 15", vec![NoteKind::DenormalModeChange]),
         ("s_denorm_mode 15; s_denorm_mode 12", vec![]),
+        (&in_loop("s_denorm_mode 15; s_denorm_mode 12"), vec![]),
+        (&in_loop("s_round_mode 4"), vec![NoteKind::VaryingFloatMode]),
+        (restored, vec![]),
         (in_one_arm, vec![NoteKind::VaryingFloatMode]),
     ];
     for (change, notes) in cases {

@@ -98,3 +98,16 @@ fn a_mix_reads_each_source_in_its_own_width() {
         ("v_fma_mixhi_f16 v4, v1, v2, v3 op_sel_hi:[1,0,1] clamp", inputs, 0x3c00_ccdd),
     ]);
 }
+
+#[test]
+fn neo_has_the_same_parts_in_its_own_encodings() {
+    let inputs: &[u32] = &[0xb800_3400, 0x3a00, f(1.0), OLD];
+    Guest { isa: "gcn2-neo", ..GCN2 }.check(&[
+        // v_add_f16 v4, v1, v2 op_sel:[1,0,1] clamp
+        (".long 0xd2649804, 0x00020501", inputs, 0x3400_ccdd),
+        // v_mad_mixlo_f16 v4, |v1|, v2, v3 op_sel:[1,0,0] op_sel_hi:[1,1,0]
+        (".long 0xcc210904, 0x1c0e0501", inputs, 0xaabb_3d80),
+        // v_mov_b32_sdwa v4, sext(v1) dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3
+        (".long 0x7e0802f9, 0x000b1501", inputs, 0xffb8_ccdd),
+    ]);
+}
