@@ -11,8 +11,6 @@ impl Sgpr {
     pub const COUNT: usize = 128;
     pub const FLAT_SCRATCH: Self = Self(104);
     pub const VCC: Self = Self(106);
-    /// The first of the 16 registers of the trap handler.
-    pub const TTMP: Self = Self(108);
     pub const M0: Self = Self(124);
     /// Reads as zero and drops writes, at any width.
     pub const NULL: Self = Self(125);

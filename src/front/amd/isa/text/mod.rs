@@ -189,7 +189,7 @@ fn range(file: &str, first: u8, count: u8) -> impl Display {
 
 fn sgprs(isa: Isa, first: Sgpr, count: u8) -> impl Display {
     let gcn = isa != Isa::Rdna2;
-    let first_ttmp = Sgpr::TTMP.0 + if gcn { 4 } else { 0 };
+    let first_ttmp = if gcn { 112 } else { 108 };
     let pair = match first.0 & !1 {
         104 if gcn => Some("flat_scratch"),
         106 => Some("vcc"),
