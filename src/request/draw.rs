@@ -162,6 +162,12 @@ impl PlainFormat {
         is_plain.then_some(Self { vulkan, bits, order })
     }
 
+    /// The size of a component, or of the word that they are packed into.
+    fn alignment(self) -> u32 {
+        let is_packed = self.vulkan.name().contains("PACK");
+        self.bits.block_bytes() / if is_packed { 1 } else { self.channels().count() as u32 }
+    }
+
     /// The channel of each component.
     pub fn channels(self) -> impl Iterator<Item = usize> {
         self.order.into_iter().flatten().map(usize::from)
@@ -329,6 +335,9 @@ impl Draw {
             let (field, location) = (format!("attributes[{at}]"), attribute.location);
             within(&format!("{field}.location"), location.into(), 0, (MAX_LOCATIONS - 1).into())?;
             within(&format!("{field}.stride"), attribute.stride().into(), 0, MAX_STRIDE.into())?;
+            let alignment = attribute.format.alignment();
+            let is_aligned = attribute.stride().is_multiple_of(alignment);
+            ensure(is_aligned, &field, &format!("its stride is not a multiple of {alignment}"))?;
             let is_first = self.attributes[..at].iter().all(|other| other.location != location);
             ensure(is_first, &field, "another has this location")?;
         }

@@ -6,21 +6,17 @@
 
 mod allocation;
 mod draw;
-mod fragments;
 mod images;
-mod invocations;
 mod lanes;
 mod memory;
-mod merger;
 mod order;
-mod raster;
 mod registers;
 mod subgroup;
 #[cfg(test)]
 mod tests;
 
 use allocation::Allocation;
-use invocations::Invocations;
+use draw::Invocations;
 use memory::Memories;
 use subgroup::Subgroup;
 

@@ -31,6 +31,45 @@ store[shared] %1, %0, %11
 }
 
 #[test]
+fn a_stage_prints_its_modes_and_declarations() {
+    let text = "\
+setup group_size 1 1 1, lanes 0, shared_words 0, private_words 0
+stage geometry, input lines_with_adjacency, output points, max_vertices 4, invocations 2
+declare input location 1, component 2, signed 2, semantic TEXCOORD 3
+declare output clip_distance, float 3
+declare output location 0, float 4, stream 1, invariant, capture 2 4 32
+%0 = input[0.1] 3
+output[1.2] true, 0, %0
+emit_vertex[1] true
+";
+    let func: Function = text.parse().unwrap();
+    verify(&func, Level::Host).unwrap();
+    assert_eq!(format!("{func:#}"), text);
+}
+
+#[test]
+fn the_operations_of_a_stage_need_it_and_their_declarations() {
+    for (text, reason) in [
+        ("stage vertex\ndemote true", "`demote` has no place here in a vertex shader"),
+        ("stage pixel\nbegin_interlock", "`begin_interlock` has no place here in a pixel shader"),
+        (
+            "stage pixel\ndeclare output depth\noutput[0.1] true, 0, 0",
+            "`output` names 0.1, which is not declared",
+        ),
+        (
+            "stage pixel\ndeclare input layer\n%a = at_centroid[0.0]",
+            "`at_centroid` cannot interpolate layer",
+        ),
+        (
+            "stage mesh\ndeclare output primitive_indices\noutput[0.0] true, 0, 0",
+            "`output` writes only a part of a primitive's indices",
+        ),
+    ] {
+        assert_eq!(verify(&text.parse().unwrap(), Level::Host).unwrap_err().reason, reason);
+    }
+}
+
+#[test]
 fn snippets_may_be_short() {
     let func: Function = "
         %lane = lane_id

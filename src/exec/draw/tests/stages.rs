@@ -1,4 +1,4 @@
-//! Tessellation, geometry and mesh shaders, and transform feedback. Only a device has them.
+//! Tessellation, geometry and mesh shaders. Only a device has them.
 
 use super::*;
 
@@ -138,19 +138,6 @@ fn streams_go_to_their_buffers() {
     let Some(picture) = on_device(&[shader], draw) else { return };
     assert_eq!(picture.frame.stream_out[0], [0xee, 0, 7, 0xee, 1, 7, 0xee, 2, 7, 0xee]);
     assert_eq!(picture.frame.stream_out[1], [1, 2, 0xee]);
-}
-
-#[test]
-fn a_vertex_shader_streams_out_its_points() {
-    let shader = FROM_ATTRIBUTES.replace("output location 0", "output location 0, capture 0 0 16");
-    let attributes = [attribute(0, &[[0.5, 0.0]]), attribute(1, &[[3.0, 4.0]])];
-    let draw = json!({
-        "size": [2, 1], "topology": "POINT_LIST", "vertices": 1, "attributes": attributes,
-        "stream_out": ["0*4"],
-    });
-    let Some(picture) = on_device(&[&shader, PASS_THROUGH], draw) else { return };
-    expect_floats(&picture.frame.stream_out[0], &[3.0, 4.0, 0.0, 1.0]);
-    picture.expect(0, &[0.0, 3.0]);
 }
 
 const PER_PRIMITIVE: &str = "

@@ -173,3 +173,41 @@ fn depth_is_drawn_without_a_pixel_shader() {
         expect_floats(&picture.buffer[..3], &[-1.0, 3.0, -1.0]);
     }
 }
+
+#[test]
+fn whole_primitives_are_streamed_out_while_they_fit() {
+    let shader = FROM_ATTRIBUTES.replace("output location 0", "output location 0, capture 0 4 20");
+    let draw =
+        square(json!({ "topology": "LINE_STRIP", "vertices": 4, "stream_out": ["40000000*25"] }));
+    for picture in everywhere(&[&shader], draw) {
+        let vertices = [10.0, 11.0, 11.0, 12.0].map(|red| [2.0, red, 0.0, 0.0, 1.0]);
+        expect_floats(&picture.frame.stream_out[0], &[&vertices.concat()[..], &[2.0; 5]].concat());
+    }
+}
+
+#[test]
+fn a_point_is_a_square_with_coordinates() {
+    let vertex = FROM_ATTRIBUTES.replace("output[2.0] true, 0, 1.0", "output[2.0] true, 0, 2.0");
+    let pixel = PASS_THROUGH
+        .replace("input location 0", "input point_coord")
+        .replace("[0.2]", "[0.0]")
+        .replace("[0.3]", "[0.0]");
+    let attributes = [attribute(0, &[[0.5, 0.0]]), attribute(1, &[[0.0]])];
+    let draw = json!({ "size": [4, 2], "topology": "POINT_LIST", "vertices": 1, "attributes": attributes });
+    for picture in everywhere(&[&vertex, &pixel], draw) {
+        picture.expect(0, &[0.0, 0.0, 0.25, 0.75, 0.0, 0.0, 0.25, 0.75]);
+        picture.expect(1, &[0.0, 0.0, 0.25, 0.25, 0.0, 0.0, 0.75, 0.75]);
+    }
+}
+
+#[test]
+fn a_line_is_a_pixel_wide_and_its_neighbours_are_not_drawn() {
+    let positions = [[0.0, -1.0], [-1.0, 0.5], [1.0, 0.5], [0.0, -1.0]];
+    let attributes = [attribute(0, &positions), attribute(1, &[[9.0], [0.0], [4.0], [9.0]])];
+    let draw = json!({
+        "size": [4, 2], "topology": "LINE_LIST_WITH_ADJACENCY", "vertices": 4, "attributes": attributes,
+    });
+    for picture in everywhere(&[FROM_ATTRIBUTES, PASS_THROUGH], draw) {
+        picture.expect(0, &[0.0, 0.0, 0.0, 0.0, 0.5, 1.5, 2.5, 3.5]);
+    }
+}

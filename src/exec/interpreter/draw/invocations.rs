@@ -1,9 +1,9 @@
 //! The lanes of a subgroup in a graphics stage: what they read, and what they write.
 
-use super::POISON;
+use super::super::POISON;
+use super::super::lanes::{LaneSet, Mask, bits};
+use super::super::registers::Registers;
 use super::fragments::{Fragments, Spot};
-use super::lanes::{LaneSet, Mask, bits};
-use super::registers::Registers;
 use crate::ir::{Derivative, Function, Inst, Op, Port, Type, Value, evaluate};
 
 /// The components of one input or output.

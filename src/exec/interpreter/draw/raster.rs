@@ -18,7 +18,7 @@ pub fn sample_position(samples: u32, sample: u32) -> [f64; 2] {
 }
 
 /// A triangle in window space.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Triangle {
     /// For each vertex, the plane that is zero on the edge across from it and grows towards it.
     edges: [[f64; 3]; 3],
@@ -32,13 +32,14 @@ pub struct Triangle {
 }
 
 impl Triangle {
-    /// Gives none for one that has no area.
-    pub fn new(clip: [[f32; 4]; 3], viewport: [f32; 6]) -> Option<Self> {
-        let (clip, viewport) = (clip.map(|vertex| vertex.map(f64::from)), viewport.map(f64::from));
-        let points = clip.map(|vertex| {
-            let w = vertex[3];
-            let [x, y] = [0, 1]
-                .map(|axis| viewport[axis] * w + (vertex[axis] + w) * viewport[axis + 2] / 2.0);
+    /// Each vertex is moved by its offset, in pixels. Gives none for a triangle without area.
+    pub fn new(clip: [[f64; 4]; 3], offsets: [[f64; 2]; 3], viewport: [f64; 6]) -> Option<Self> {
+        let points = [0, 1, 2].map(|at| {
+            let (vertex, w) = (clip[at], clip[at][3]);
+            let [x, y] = [0, 1].map(|axis| {
+                (viewport[axis] + offsets[at][axis]) * w
+                    + (vertex[axis] + w) * viewport[axis + 2] / 2.0
+            });
             let snap = |scaled: f64| (scaled / w * SUBPIXELS).round_ties_even() / SUBPIXELS * w;
             if w > 0.0 { [snap(x), snap(y), w] } else { [x, y, w] }
         });

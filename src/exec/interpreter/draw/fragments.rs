@@ -1,6 +1,6 @@
 //! The inputs of a pixel shader's lanes.
 
-use super::POISON;
+use super::super::POISON;
 use super::invocations::Components;
 use super::raster::{Triangle, mix, sample_position};
 use crate::ir::{BuiltIn, Interpolation, Number, Place, Port, Sampling, Varying};
@@ -39,6 +39,8 @@ pub struct Face {
     pub is_front: bool,
     pub layer: u32,
     pub depth_range: [f64; 2],
+    /// The value of each at each vertex.
+    pub clip_distances: Vec<[f64; 3]>,
     /// For each of the shader's inputs, its value at each vertex. The first vertex provokes.
     pub inputs: Vec<[Components; 3]>,
 }
