@@ -201,7 +201,7 @@ impl Batch<'_> {
         let mut output = vec![0; stride * self.sets.len()];
         assert!(outcome.state.read(OUTPUT, &mut output));
         let host_decides = self.mode.on_device
-            && outcome.module.notes().iter().any(|note| note.kind == NoteKind::HostDenormals);
+            && outcome.modules[0].notes().iter().any(|note| note.kind == NoteKind::HostDenormals);
 
         let (mut failures, mut column) = (Vec::new(), 0);
         for case in self.cases {

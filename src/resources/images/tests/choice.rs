@@ -83,7 +83,7 @@ fn bindings(request: &Request) -> Vec<BindingKind> {
     run_on_device(request);
     try_interpret(request, &Options { force_waves: true, ..Options::default() }).unwrap();
     let outcome = try_interpret(request, &Options::default()).unwrap();
-    outcome.module.bindings().iter().map(|binding| binding.kind).collect()
+    outcome.modules[0].bindings().iter().map(|binding| binding.kind).collect()
 }
 
 fn image_sources(kinds: &[BindingKind]) -> Vec<DescriptorSource> {
