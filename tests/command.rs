@@ -257,6 +257,7 @@ fn inspect_shows_the_bindings_and_their_sources() {
     assert_eq!((&facts["isa"], &module["strategy"]), (&json!("gcn2"), &json!("lane")));
     assert_eq!([0, 1].map(|at| &module["bindings"][at]["written"]), [false, true]);
     assert_has(&desk.exits(0, "inspect saxpy.json").out, "set 0, binding 1: buffer, written");
+    assert!(module["bindings"][1]["descriptors"][0]["words"].is_array());
 }
 
 #[test]

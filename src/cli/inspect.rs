@@ -8,7 +8,10 @@ use serde::Serialize;
 
 use super::{CodeFlags, Failure, FileError, input, output};
 use crate::resources::Chain;
-use crate::{Binding, BindingKind, Module, Resolved, Shader};
+use crate::{
+    Binding, BindingKind, DescriptorSource, Format, ImageBinding, Module, Resolved, SamplerBinding,
+    Shader,
+};
 
 #[derive(Args)]
 pub struct Inspect {
@@ -131,6 +134,7 @@ impl BindingFacts {
     fn new(shader: &Shader, binding: &Binding, draw: Option<&Resolved>) -> Self {
         let kind = match binding.kind {
             BindingKind::Buffer { .. } => "buffer",
+            BindingKind::Buffers { .. } => "array of buffers",
             BindingKind::Image(image) if image.storage => "storage image",
             BindingKind::Image(_) => "sampled image",
             BindingKind::Sampler(_) => "sampler",
@@ -143,8 +147,21 @@ impl BindingFacts {
             BindingKind::SharedMemory { .. } => "shared memory",
         };
         let descriptors = match binding.kind {
-            BindingKind::Buffer { index } => vec![DescriptorFacts::of_buffer(shader, index, draw)],
-            _ => Vec::new(),
+            BindingKind::Image(ImageBinding {
+                source: DescriptorSource::Resolved(index), ..
+            }) => {
+                vec![DescriptorFacts::of_image(shader, index, draw)]
+            }
+            BindingKind::Sampler(SamplerBinding {
+                source: DescriptorSource::Resolved(index),
+                ..
+            }) => {
+                vec![DescriptorFacts::of_sampler(shader, index, draw)]
+            }
+            kind => kind
+                .buffers()
+                .map(|index| DescriptorFacts::of_buffer(shader, index, draw))
+                .collect(),
         };
         let Binding { set, number, written, .. } = *binding;
         Self { set, number, kind, written, descriptors }
@@ -164,11 +181,28 @@ impl DescriptorFacts {
         Self { source: chain.words, chain: links.collect(), words, summary }
     }
 
+    fn of_image(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
+        let found = draw.map(|draw| {
+            let image = draw.images()[index as usize];
+            (image.words().to_vec(), format!("{:#x}, {}", image.address(), name(image.format())))
+        });
+        Self::new(shader, shader.plan().image_chain(index), found)
+    }
+
+    fn of_sampler(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
+        let found = draw.map(|draw| {
+            let sampler = draw.samplers()[index as usize];
+            let summary = format!("{:?} down, {:?} up", sampler.min_filter(), sampler.mag_filter());
+            (sampler.words().to_vec(), summary.to_lowercase())
+        });
+        Self::new(shader, shader.plan().sampler_chain(index), found)
+    }
+
     fn of_buffer(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
         let found = draw.map(|draw| {
             let buffer = draw.buffers()[index as usize];
             let (descriptor, bytes) = (buffer.descriptor(), buffer.bytes());
-            let format = descriptor.format().map_or("no format".into(), |it| it.to_string());
+            let format = name(descriptor.format());
             let summary = format!(
                 "{:#x}..{:#x}, stride {}, {format}",
                 bytes.start,
@@ -179,6 +213,10 @@ impl DescriptorFacts {
         });
         Self::new(shader, shader.plan().buffer_chain(index), found)
     }
+}
+
+fn name(format: Option<Format>) -> String {
+    format.map_or("no format".into(), |format| format.to_string())
 }
 
 impl fmt::Display for DescriptorFacts {

@@ -51,14 +51,11 @@ impl Host {
             state.regions.iter().map(|region| region.address..region.end()).collect();
         let mut push_constants = Vec::new();
         for Part { draw, modules, .. } in parts.iter_mut() {
-            for binding in modules.iter().flat_map(Module::bindings) {
-                if let BindingKind::Buffer { index } = binding.kind {
-                    draw.truncate_buffer(
-                        index,
-                        backed_bytes(state, draw.buffers()[index as usize].bytes()),
-                    );
-                    ranges.push(draw.buffers()[index as usize].range(target));
-                }
+            let bindings = modules.iter().flat_map(Module::bindings);
+            for index in bindings.flat_map(|binding| binding.kind.buffers()) {
+                let bytes = backed_bytes(state, draw.buffers()[index as usize].bytes());
+                draw.truncate_buffer(index, bytes);
+                ranges.push(draw.buffers()[index as usize].range(target));
             }
             push_constants
                 .extend(modules.iter().flat_map(|module| module.constants().pushed(draw)));
@@ -94,6 +91,12 @@ impl Host {
             let words = match binding.kind {
                 BindingKind::Buffer { index } => {
                     self.words(draw.buffers()[index as usize].range(target))
+                }
+                BindingKind::Buffers { .. } => {
+                    let range = |index| draw.buffers()[index as usize].range(target);
+                    let elements = binding.kind.buffers().map(|index| self.words(range(index)));
+                    dispatch.bindings.push(Bound::Buffers(elements.collect()));
+                    continue;
                 }
                 BindingKind::Image(image) => {
                     dispatch.bindings.push(descriptors.images(image, draw, state));

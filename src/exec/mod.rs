@@ -41,12 +41,21 @@ pub struct Dispatch {
 pub enum Bound {
     /// These words of the arena, which are aligned as the target needs. Never empty.
     Buffer(Range<usize>),
+    Buffers(Vec<Range<usize>>),
     /// One, or any number for an array.
     Images(Vec<View>),
     Samplers(Vec<Sampler>),
 }
 
 impl Bound {
+    pub fn buffers(&self) -> &[Range<usize>] {
+        match self {
+            Self::Buffer(words) => std::slice::from_ref(words),
+            Self::Buffers(elements) => elements,
+            _ => &[],
+        }
+    }
+
     pub fn views(&self) -> &[View] {
         if let Self::Images(views) = self { views } else { &[] }
     }

@@ -10,7 +10,8 @@ pub enum Memory {
     /// The guest's global data share. Lowering turns it into a buffer.
     Gds,
     PushConstants,
-    /// The buffer at this place in the module's list of bindings.
+    /// The buffer at this place in the module's list of bindings. If that is an array, the index
+    /// has 64 bits, and its high word picks the element.
     Buffer(u16),
     /// All device memory. The index is a 64-bit byte address, a multiple of four.
     Device,

@@ -195,7 +195,11 @@ pub(super) fn check_signature(op: Op, ty: Type, types: &[Type], imm: u64) -> Res
 }
 
 fn check_access(op: Op, ty: Type, types: &[Type], access: Access) -> Result<(), String> {
-    let index = if access.memory == Memory::Device { Type::B64 } else { Type::B32 };
+    let index = match access.memory {
+        Memory::Device => Type::B64,
+        Memory::Buffer(_) if types[1] == Type::B64 => Type::B64,
+        _ => Type::B32,
+    };
     ensure!(types[1] == index, "needs a {index} index into {}", access.memory);
     let data = if op == Op::Store { types[2] } else { ty };
     ensure!(data.word_count() > 0, "cannot move {data}");

@@ -47,6 +47,14 @@ pub enum BindingKind {
         /// Its place in [`Resolved::buffers`].
         index: u32,
     },
+    /// An array, with an element like [`Buffer`](Self::Buffer) for each of a run of buffers.
+    #[non_exhaustive]
+    Buffers {
+        /// The place of the first in [`Resolved::buffers`].
+        first: u32,
+        /// The length of the array.
+        count: u32,
+    },
     /// A sampled image or a storage image, or an array of them.
     Image(ImageBinding),
     /// A sampler, or an array of them.
@@ -69,6 +77,17 @@ pub enum BindingKind {
         /// Its size, for each workgroup of the dispatch.
         bytes_per_group: u32,
     },
+}
+
+impl BindingKind {
+    /// The places in [`Resolved::buffers`] of what it holds. It is empty for all but buffers.
+    pub fn buffers(self) -> Range<u32> {
+        match self {
+            Self::Buffer { index } => index..index + 1,
+            Self::Buffers { first, count } => first..first + count,
+            _ => 0..0,
+        }
+    }
 }
 
 /// The words of a draw's [constants](Resolved::constants) that a module reads, and where.

@@ -61,6 +61,11 @@ pub struct BufferPlan {
 }
 
 impl BufferPlan {
+    /// It has no places yet, and no use.
+    pub fn new(words: [Slot; 4]) -> Self {
+        Self { words, usage: Usage::default(), derived: Slot::default(), shape_at: 0 }
+    }
+
     pub fn slot(&self, word: Derived) -> Slot {
         self.derived.plus(word as usize)
     }

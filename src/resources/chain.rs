@@ -24,7 +24,15 @@ impl Plan {
         self.chain(&self.buffers[index as usize].words)
     }
 
-    pub(super) fn chain(&self, words: &[Slot]) -> Chain {
+    pub(crate) fn image_chain(&self, index: u32) -> Chain {
+        self.chain(&self.images.images[index as usize])
+    }
+
+    pub(crate) fn sampler_chain(&self, index: u32) -> Chain {
+        self.chain(&self.images.samplers[index as usize])
+    }
+
+    fn chain(&self, words: &[Slot]) -> Chain {
         let mut steps = BTreeMap::new();
         let mut pending = words.to_vec();
         while let Some(slot) = pending.pop() {

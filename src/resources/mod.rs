@@ -6,6 +6,7 @@
 
 mod binding;
 mod buffer;
+mod buffer_table;
 #[cfg(feature = "cli")]
 mod chain;
 mod images;

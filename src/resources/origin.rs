@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::tape::{Address, Slot};
 use super::tracer::{Derivation, Tracer};
 use crate::Isa;
-use crate::ir::{Op, ScalarAccess, Value};
+use crate::ir::{Op, ScalarAccess, Type, Value};
 
 /// How many candidates a choice may have.
 const MAX_CANDIDATES: usize = 8;
@@ -66,6 +66,23 @@ impl Tracer<'_> {
             }
         }
         (!candidates.is_empty()).then_some(candidates)
+    }
+
+    /// The [`candidates`](Self::candidates) of a vector of four words.
+    pub(super) fn vector_candidates(&mut self, vector: Value) -> SmallVec<[[Slot; 4]; 2]> {
+        if self.is_known(vector) {
+            return SmallVec::from_slice(&[self.vector_slots(vector)]);
+        }
+        let words = self.func.defined_by(Op::Vector, vector);
+        let found = match words {
+            Some(words) => self.candidates(&words),
+            None => self.candidates(&[vector]),
+        };
+        let slots = |found: &Words| match words {
+            Some(_) => [0, 1, 2, 3].map(|at| found[at]),
+            None => [0, 1, 2, 3].map(|at| found[0].plus(at)),
+        };
+        found.iter().flatten().map(slots).collect()
     }
 
     /// All sets of choices that make the values known.
@@ -154,9 +171,31 @@ impl Tracer<'_> {
                     && place == displacement.wrapping_add(4 * at)
             })
         });
+        in_order.then(|| self.table_of(load, displacement))?
+    }
+
+    /// The same for a vector of four words.
+    pub(super) fn vector_table(&mut self, vector: Value) -> Option<(Table, Value)> {
+        match self.func.defined_by(Op::Vector, vector) {
+            Some(words) => self.table(&words),
+            None => {
+                self.table_of(vector, ScalarAccess::from_immediate(self.func[vector].imm).offset)
+            }
+        }
+    }
+
+    /// Has the tape read a descriptor of four words from a table, on behalf of `load`.
+    pub(super) fn element(&mut self, table: &Table, index: u32, load: Value) -> [Slot; 4] {
+        let displacement = table.first.displacement.wrapping_add_unsigned(index * table.stride);
+        let first = self.record_load(load, Address { displacement, ..table.first }, Type::Vec4);
+        [0, 1, 2, 3].map(|at| first.plus(at))
+    }
+
+    fn table_of(&mut self, load: Value, displacement: i32) -> Option<(Table, Value)> {
+        let (func, inst) = (self.func, &self.func[load]);
         let (&offset, base) = inst.operands().split_last()?;
         let is_scalar_load = matches!(inst.op, Op::ScalarLoad | Op::ScalarBufferLoad);
-        if !(in_order && is_scalar_load && base.iter().all(|&value| self.is_known(value))) {
+        if !(is_scalar_load && base.iter().all(|&value| self.is_known(value))) {
             return None;
         }
         let (base, records) = match *base {

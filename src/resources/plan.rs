@@ -1,6 +1,7 @@
 //! The part of a shader that runs on the CPU, once per draw.
 
 use super::buffer::BufferPlan;
+use super::buffer_table::BufferTable;
 use super::images::ImagePlan;
 use super::tape::{Refused, Tape};
 use super::{Key, Resolved};
@@ -18,6 +19,7 @@ pub struct Plan {
     pub(super) guards: Vec<Guard>,
     pub(super) tape: Tape,
     pub(super) buffers: Vec<BufferPlan>,
+    pub(super) tables: Vec<BufferTable>,
     pub(super) images: ImagePlan,
     pub(super) default_key: Key,
     /// Where the key has a bit for each load, if the shader could overwrite what one reads.
@@ -72,6 +74,7 @@ impl Plan {
             let is_scratch = self.is_scratch(descriptor);
             draw.buffers.push(buffer.resolve(descriptor, is_scratch, &mut draw.constants));
         }
+        self.tables.iter().for_each(|table| self.resolve_table(table, draw));
         self.images.resolve(self.isa, draw);
         if let Some(at) = self.overwritten_at {
             self.find_overwritten(at, draw);

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::buffer::{BufferPlan, Usage, may_straddle};
+use super::buffer_table::BufferTable;
 use super::images::{ImagePlanner, ImageSites};
+use super::origin::Table;
 use super::tape::Slot;
 use super::tracer::{Derivation, Tracer};
 use super::{Key, Plan};
@@ -29,6 +31,8 @@ struct Role {
     needed: u8,
     /// A bit for each of its operands that only `resolve` needs.
     resolved: u8,
+    /// It loads a descriptor from a table, and its last operand tells which.
+    is_table_load: bool,
     candidate_count: u8,
     first_candidate: u32,
 }
@@ -40,6 +44,8 @@ pub struct Trace {
     candidates: Vec<Candidate>,
     /// For each buffer of the plan, whether shader code accesses it.
     pub(super) accessed: Vec<bool>,
+    /// For an access to an element of a table of buffers, the table and the descriptor's load.
+    pub(super) elements: FxHashMap<Value, (usize, Value)>,
     pub(super) images: ImageSites,
 }
 
@@ -63,6 +69,15 @@ impl Trace {
     /// Says that the lowering of `user` ignores one of its operands.
     pub(super) fn resolve_operand(&mut self, user: Value, operand: usize) {
         self.roles[user.index()].resolved |= 1 << operand;
+    }
+
+    pub(super) fn is_table_load(&self, load: Value) -> bool {
+        self.roles[load.index()].is_table_load
+    }
+
+    pub(super) fn add_table_load(&mut self, func: &Function, load: Value) {
+        self.roles[load.index()].is_table_load = true;
+        self.need(func[load].operands()[func[load].operands().len() - 1]);
     }
 
     fn add_candidate(&mut self, access: Value, candidate: Candidate) {
@@ -107,6 +122,8 @@ pub(super) struct Planner<'f> {
     pub images: ImagePlanner,
     buffers: Vec<BufferPlan>,
     buffer_indices: FxHashMap<[Slot; 4], u32>,
+    tables: Vec<BufferTable>,
+    table_indices: FxHashMap<Table, usize>,
     /// The end of the outermost loop so far, in which a write may come before any load.
     loop_end: Value,
     /// Whether there was a write whose place is not known at draw time.
@@ -122,12 +139,15 @@ pub fn plan(func: &Function, program: &Program, source: &Source) -> (Plan, Trace
             roles,
             candidates: Vec::new(),
             accessed: Vec::new(),
+            elements: FxHashMap::default(),
             images: <_>::default(),
         },
         key: vec![Key::VERSION],
         images: <_>::default(),
         buffers: Vec::new(),
         buffer_indices: FxHashMap::default(),
+        tables: Vec::new(),
+        table_indices: FxHashMap::default(),
         loop_end: Value::ENTRY,
         untraced_write: false,
     };
@@ -201,24 +221,19 @@ impl Planner<'_> {
             });
         }
         self.tracer.follows_write |= writes;
-        self.untraced_write |=
-            writes && (space == Space::Global || self.trace.candidates(value).is_empty());
+        self.untraced_write |= writes
+            && (space == Space::Global
+                || self.trace.candidates(value).is_empty()
+                    && !self.trace.elements.contains_key(&value));
     }
 
     fn bind_buffer(&mut self, access: Value, operand: usize, add_usage: impl Fn(&mut Usage)) {
         let func = self.tracer.func;
         let descriptor = func[access].args[operand];
-        let candidates: SmallVec<[[Slot; 4]; 2]> = if self.tracer.is_known(descriptor) {
-            SmallVec::from_slice(&[self.tracer.vector_slots(descriptor)])
-        } else {
-            let words = func.defined_by(Op::Vector, descriptor);
-            let found = words.and_then(|words| self.tracer.candidates(&words)).unwrap_or_default();
-            found.iter().map(|words| [0, 1, 2, 3].map(|at| words[at])).collect()
-        };
+        let candidates = self.tracer.vector_candidates(descriptor);
         for &words in &candidates {
             let target = *self.buffer_indices.entry(words).or_insert_with(|| {
-                let (usage, derived) = (Usage::default(), Slot::default());
-                self.buffers.push(BufferPlan { words, usage, derived, shape_at: 0 });
+                self.buffers.push(BufferPlan::new(words));
                 self.buffers.len() as u32 - 1
             });
             add_usage(&mut self.buffers[target as usize].usage);
@@ -226,25 +241,55 @@ impl Planner<'_> {
         }
         if candidates.len() == 1 {
             self.trace.resolve_operand(access, operand);
+        } else if candidates.is_empty()
+            && let Some((table, load)) = self.buffer_table(descriptor)
+        {
+            let buffers = &mut self.buffers[self.tables[table].buffers.clone()];
+            buffers.iter_mut().for_each(|buffer| add_usage(&mut buffer.usage));
+            self.trace.elements.insert(access, (table, load));
+            self.trace.add_table_load(func, load);
+            self.trace.resolve_operand(access, operand);
         }
     }
 
+    /// The short table that a descriptor is an element of, and the load that reads it.
+    fn buffer_table(&mut self, descriptor: Value) -> Option<(usize, Value)> {
+        let (table, load) = self.tracer.vector_table(descriptor)?;
+        if table.last_index >= BufferTable::MAX_LENGTH || self.tracer.is_volatile(load) {
+            return None;
+        }
+        // Even for a table that is known, the tape must learn that a write may come first.
+        let elements = (0..=table.last_index).map(|index| self.tracer.element(&table, index, load));
+        let elements: SmallVec<[_; 8]> = elements.collect();
+        let index = *self.table_indices.entry(table).or_insert_with(|| {
+            let first = self.buffers.len();
+            self.buffers.extend(elements.into_iter().map(BufferPlan::new));
+            self.tables
+                .push(BufferTable { buffers: first..self.buffers.len(), stride: table.stride });
+            self.tables.len() - 1
+        });
+        Some((index, load))
+    }
+
     fn finish(self, program: &Program, source: &Source) -> (Plan, Trace) {
-        let Self { mut tracer, mut trace, mut key, mut buffers, images, .. } = self;
+        let Self { mut tracer, mut trace, mut key, mut buffers, tables, images, .. } = self;
         trace.accessed.resize(buffers.len(), false);
         trace.find_needed(tracer.func);
 
         let isa = program.isa;
-        for buffer in &mut buffers {
+        let mut followers =
+            tables.iter().flat_map(|table| table.buffers.clone().skip(1)).peekable();
+        for (index, buffer) in buffers.iter_mut().enumerate() {
             buffer.derived = tracer.reserve(4);
-            buffer.shape_at = key.len();
-            if buffer.usage.vector {
+            // The elements of a table share one shape.
+            if followers.next_if_eq(&index).is_none() && buffer.usage.vector {
                 // What the shader builds from constants needs no guess.
                 let guess = buffer.stand_in(isa).words();
                 let words = [0, 1, 2, 3]
                     .map(|at| tracer.tape.constant(buffer.words[at]).unwrap_or(guess[at]));
                 key.extend(buffer.shape(isa, BufferDescriptor::new(isa, words)));
             }
+            buffer.shape_at = key.len().saturating_sub(2);
         }
         let tape = tracer.tape;
         let images = images.finish(isa, &tape, &mut key);
@@ -263,6 +308,7 @@ impl Planner<'_> {
             guards: source.guards.clone(),
             tape,
             buffers,
+            tables,
             images,
             default_key: Key(key),
             overwritten_at,

@@ -201,12 +201,23 @@ impl<'f> Tracer<'f> {
             Op::ScalarBufferLoad => load([a, a.plus(1)], Some(a.plus(2)), b),
             op => compute(op, inst.args.map(|operand| func[operand].ty)),
         };
+        self.follow(recipe, value, inst.ty, certain)
+    }
+
+    /// Puts on the tape one of the loads that `load` might make.
+    pub(super) fn record_load(&mut self, load: Value, address: Address, ty: Type) -> Slot {
+        self.follow(Recipe::Load(address, ty), load, ty, false)
+    }
+
+    /// The slot of the result of a recipe that stands for `value`.
+    fn follow(&mut self, recipe: Recipe, value: Value, ty: Type, certain: bool) -> Slot {
+        let func = self.func;
         if let Some(&slot) = self.results.get(&recipe)
             && self.reuse(slot, certain)
         {
             return slot;
         }
-        let words = inst.ty.word_count().max(1);
+        let words = ty.word_count().max(1);
         let result = self.reserve(words);
         self.results.insert(recipe, result);
         let step = |action| Step { action, result, words: words as u32 };
@@ -221,7 +232,7 @@ impl<'f> Tracer<'f> {
             Recipe::Load(address, _) => {
                 let (follows_write, at) = (self.follows_write, func.offset(value));
                 let load = Load { address, certain, follows_write, at };
-                if !self.extend_run(inst.region, &load, result, words as u32) {
+                if !self.extend_run(func[value].region, &load, result, words as u32) {
                     self.tape.steps.push(step(Action::Load(load)));
                 }
             }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::section::Id;
-use super::spec::{Spv, capability, memory_access, scope, semantics, storage};
+use super::spec::{Spv, capability, decoration, memory_access, scope, semantics, storage};
 use crate::Feature;
 use crate::back::forms::Form;
 use crate::ir::{Access, AtomicOp, ImageCall, Inst, Memory, Modes, Op, Type, Value};
@@ -183,18 +183,25 @@ impl Writer<'_> {
             return self.emit(Spv::AccessChain, array.pointer_type, [array.variable, element]);
         }
         let member = self.word(0);
+        if self.func[index].ty == Type::B64 {
+            let path = [array.variable, self.word_of(index, 1, Form::Int), member, element];
+            let pointer = self.emit(Spv::AccessChain, array.pointer_type, path);
+            self.decorations.put(Spv::Decorate, [pointer, decoration::NON_UNIFORM]);
+            return pointer;
+        }
         self.emit(Spv::AccessChain, array.pointer_type, [array.variable, member, element])
     }
 
     /// `(index + word) >> shift`, where one of `word` and `shift` is zero.
     fn element(&mut self, index: Value, word: u32, shift: u32) -> Id {
         let (op, amount) = match (word, shift, self.func.constant(index)) {
-            (0, 0, _) => return self.int(index),
+            (0, 0, _) => return self.word_of(index, 0, Form::Int),
             (.., Some(index)) => return self.word((index as u32).wrapping_add(word) >> shift),
             (0, ..) => (Spv::ShiftRightLogical, shift),
             _ => (Spv::IAdd, word),
         };
-        let (ty, operands) = (self.word_type(), [self.int(index), self.word(amount)]);
+        let (ty, operands) =
+            (self.word_type(), [self.word_of(index, 0, Form::Int), self.word(amount)]);
         self.emit(op, ty, operands)
     }
 }

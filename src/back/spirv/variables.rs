@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::section::Id;
-use super::spec::{Spv, decoration, storage};
+use super::spec::{Spv, capability, decoration, storage};
 use crate::ir::{Memory, Modes, Op};
+use crate::{BindingKind, Feature};
 
 /// A variable that holds an array.
 #[derive(Clone, Copy, Default)]
@@ -138,7 +139,17 @@ impl Writer<'_> {
             self.variables.buffer_types.push((element, block));
             block
         });
-        let view = self.array_variable(storage::STORAGE_BUFFER, block, element);
+        let mut whole = block;
+        if let BindingKind::Buffers { count, .. } = self.interface.bindings[usize::from(place)].kind
+        {
+            self.require(
+                Feature::DescriptorIndexing,
+                capability::STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING,
+            );
+            self.enable(capability::SHADER_NON_UNIFORM);
+            whole = self.array_type(block, count);
+        }
+        let view = self.array_variable(storage::STORAGE_BUFFER, whole, element);
         self.bind(view.variable, place);
         self.buffer(place).views.push(view);
         view

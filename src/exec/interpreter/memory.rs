@@ -2,7 +2,7 @@
 
 use super::POISON;
 use super::registers::{Words, join, split};
-use crate::exec::{Bound, Dispatch};
+use crate::exec::Dispatch;
 use crate::ir::{AtomicOp, Denormals, Memory, Op, Setup, Type, evaluate};
 
 /// Just below a multiple of 4 GiB, so that a lost carry in an address shows.
@@ -59,9 +59,10 @@ impl<'a> Memories<'a> {
             }
             Memory::PushConstants => (&mut push_constants[..], index),
             Memory::Buffer(slot)
-                if let Some(Bound::Buffer(range)) = bindings.get(slot as usize) =>
+                if let Some(bound) = bindings.get(slot as usize)
+                    && let Some(range) = bound.buffers().get((index >> 32) as usize) =>
             {
-                (&mut arena[range.clone()], index)
+                (&mut arena[range.clone()], index & u64::from(u32::MAX))
             }
             Memory::Device if index.is_multiple_of(4) => {
                 (&mut arena[..], index.wrapping_sub(ARENA_ADDRESS) / 4)

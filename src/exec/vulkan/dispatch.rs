@@ -128,16 +128,13 @@ fn check(device: &Device, modules: &[&Module], dispatch: &Dispatch) -> Result<()
     if dispatch.pointers.iter().any(|&at| at >= dispatch.arena.len().saturating_sub(1)) {
         return Err("a pointer lies outside the arena".into());
     }
-    for bound in &dispatch.bindings {
-        match bound {
-            Bound::Buffer(words) if words.is_empty() || words.end > dispatch.arena.len() => {
-                return Err(format!("words {words:?} are no part of the arena"));
-            }
-            Bound::Buffer(words) if 4 * words.len() > limits.max_storage_buffer_range as usize => {
-                let most = limits.max_storage_buffer_range;
-                return Err(format!("a buffer is larger than the device's {most} bytes"));
-            }
-            _ => {}
+    for words in dispatch.bindings.iter().flat_map(Bound::buffers) {
+        if words.is_empty() || words.end > dispatch.arena.len() {
+            return Err(format!("words {words:?} are no part of the arena"));
+        }
+        if 4 * words.len() > limits.max_storage_buffer_range as usize {
+            let most = limits.max_storage_buffer_range;
+            return Err(format!("a buffer is larger than the device's {most} bytes"));
         }
     }
     Ok(())

@@ -57,7 +57,7 @@ fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
 /// An empty array has one element, which stays unbound.
 fn descriptor_count(bound: &Bound) -> u32 {
     match bound {
-        Bound::Buffer(_) => 1,
+        Bound::Buffer(_) | Bound::Buffers(_) => bound.buffers().len() as u32,
         Bound::Images(views) => views.len().max(1) as u32,
         Bound::Samplers(samplers) => samplers.len().max(1) as u32,
     }
@@ -227,13 +227,13 @@ impl<'d> Pipeline<'d> {
                 .dst_binding(binding.number)
                 .descriptor_type(descriptor_type(binding));
             match &bound[*place] {
-                Bound::Buffer(words) => {
-                    let (offset, range) = (4 * words.start as u64, 4 * words.len() as u64);
-                    update(write.buffer_info(&[vk::DescriptorBufferInfo {
+                bound @ (Bound::Buffer(_) | Bound::Buffers(_)) => {
+                    let info = bound.buffers().iter().map(|words| vk::DescriptorBufferInfo {
                         buffer: arena.raw,
-                        offset,
-                        range,
-                    }]));
+                        offset: 4 * words.start as u64,
+                        range: 4 * words.len() as u64,
+                    });
+                    update(write.buffer_info(&info.collect::<Vec<_>>()));
                 }
                 _ if images[*place].is_empty() => {}
                 _ => update(write.image_info(&images[*place])),

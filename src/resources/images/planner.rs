@@ -28,17 +28,11 @@ pub struct Origin {
 pub struct ImageSites {
     /// By rising value.
     origins: Vec<(Value, [Origin; 2])>,
-    table_loads: FxHashSet<Value>,
 }
 
 impl ImageSites {
     pub fn of(&self, access: Value) -> &[Origin; 2] {
         &self.origins[self.origins.partition_point(|(value, _)| *value < access)].1
-    }
-
-    #[inline]
-    pub fn is_table_load(&self, load: Value) -> bool {
-        self.table_loads.contains(&load)
     }
 }
 
@@ -101,8 +95,7 @@ impl Planner<'_> {
             && let Some((table, load)) = self.tracer.table(words)
         {
             (lookup.table, origin.table_load) = (Some(table), Some(load));
-            self.trace.images.table_loads.insert(load);
-            self.trace.need(func[load].operands()[func[load].operands().len() - 1]);
+            self.trace.add_table_load(func, load);
         }
         self.images.chooses |= origin.candidates.is_empty();
         if origin.candidates.is_empty() || self.tracer.follows_write {

@@ -16,9 +16,12 @@ pub struct Binder {
     bindings: Vec<Binding>,
     /// The place of each image and sampler among the bindings.
     handles: FxHashMap<BindingKind, usize>,
-    /// The slot of each word of the block.
-    sources: Vec<u32>,
-    /// The word of the block that holds each slot.
+    /// How many more descriptors the arrays of buffers have than bindings.
+    more_buffers: usize,
+    /// The slot of each word of the push constants, and of the overflow.
+    pushed: Vec<u32>,
+    overflow: Vec<u32>,
+    /// The word that holds each slot. Those of the overflow count from `push_words` on.
     places: Vec<u32>,
     push_words: u32,
 }
@@ -40,7 +43,9 @@ impl Binder {
                 max_storage_buffers: MAX_BINDINGS.min(options.target.max_storage_buffers as usize),
                 bindings: Vec::new(),
                 handles: FxHashMap::default(),
-                sources: Vec::new(),
+                more_buffers: 0,
+                pushed: Vec::new(),
+                overflow: Vec::new(),
                 places,
                 push_words,
             });
@@ -50,11 +55,14 @@ impl Binder {
 
     /// How many storage buffers are bound.
     pub fn len(&self) -> usize {
-        self.bindings.len() - self.handles.len()
+        self.bindings.len() - self.handles.len() + self.more_buffers
     }
 
     /// Adds a binding.
     pub fn bind(&mut self, kind: BindingKind, written: bool) -> Memory {
+        if let BindingKind::Buffers { count, .. } = kind {
+            self.more_buffers += count as usize - 1;
+        }
         let at = self.bindings.len().min(MAX_BINDINGS);
         let number = self.layout.first_binding + at as u32;
         self.bindings.push(Binding { set: self.layout.set, number, kind, written });
@@ -84,14 +92,27 @@ impl Binder {
     pub fn constant<'b>(&mut self, b: &'b Builder, slot: Slot) -> U32<'b> {
         let place = &mut self.places[slot.index()];
         if *place == NOWHERE {
-            *place = self.sources.len() as u32;
-            self.sources.push(slot.0);
+            let is_full = self.pushed.len() == self.push_words as usize;
+            let (words, first) =
+                if is_full { (&mut self.overflow, self.push_words) } else { (&mut self.pushed, 0) };
+            *place = first + words.len() as u32;
+            words.push(slot.0);
         }
         let (memory, index) = match place.checked_sub(self.push_words) {
             Some(index) => (self.bind_once(BindingKind::Constants, false), index),
             None => (Memory::PushConstants, *place),
         };
         b.val(b.load(Access::new(memory), Type::B32, b.lit(true), b.lit(index)))
+    }
+
+    /// The index in the overflow of constants that lie together. Only they have the slot `first`.
+    pub fn array(&mut self, first: Slot, slots: impl Iterator<Item = Slot>) -> u32 {
+        let place = &mut self.places[first.index()];
+        if *place == NOWHERE {
+            *place = self.push_words + self.overflow.len() as u32;
+            self.overflow.extend(slots.map(|slot| slot.0));
+        }
+        *place - self.push_words
     }
 
     pub fn finish(self) -> Result<(Vec<Binding>, ConstantBlock), Error> {
@@ -104,8 +125,9 @@ impl Binder {
             let reason = format!("it needs {count} storage buffers, but the target allows {limit}");
             return Err(Error::new(ErrorKind::Limit, Phase::Compile, reason));
         }
-        let push_words = self.sources.len().min(self.push_words as usize);
+        let (push_words, mut sources) = (self.pushed.len(), self.pushed);
+        sources.extend(self.overflow);
         let push_offset = self.layout.push_constants.start;
-        Ok((self.bindings, ConstantBlock { sources: self.sources, push_offset, push_words }))
+        Ok((self.bindings, ConstantBlock { sources, push_offset, push_words }))
     }
 }

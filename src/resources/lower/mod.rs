@@ -2,6 +2,7 @@
 
 mod any_format;
 mod binder;
+mod buffers;
 mod formatted;
 mod images;
 mod pages;
@@ -11,7 +12,6 @@ mod site;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::buffer::{Derived, alignment};
 use super::planner::Candidate;
 use super::tape::Slot;
 use super::{BindingKind, Key, Plan, Trace};
@@ -20,28 +20,11 @@ use crate::ir::{
     ScalarAccess, Space, Type, U32, Value,
 };
 use crate::note::Notes;
-use crate::{BufferDescriptor, Error, ErrorKind, NoteKind, Options, Phase, Shader, Target};
+use crate::{Error, ErrorKind, NoteKind, Options, Phase, Shader, Target};
 pub use binder::Binder;
+use buffers::View;
 use shape::Shape;
-use site::{Backing, Site};
-
-/// How many storage buffers are left for the constants, the page table and the like.
-const SPARE_BINDINGS: usize = 5;
-
-/// What the entry of the function knows of a buffer of the plan.
-#[derive(Clone, Copy)]
-struct View<'b> {
-    /// The distance from the start of the binding to that of the buffer.
-    residual: U32<'b>,
-    size: U32<'b>,
-    records: U32<'b>,
-    scalar_size: U32<'b>,
-    shape: Shape<'b>,
-    is_scratch: bool,
-    /// The device finds which words lie past its end.
-    is_robust: bool,
-    memory: Option<Memory>,
-}
+use site::Site;
 
 /// One access, with its operands lowered.
 #[derive(Clone, Copy)]
@@ -98,7 +81,9 @@ pub struct Resources<'b> {
     key: &'b Key,
     /// The offset of each scalar load that reads a descriptor from a table.
     table_offsets: FxHashMap<Value, Value>,
+    /// For each buffer of the plan, like `bound`.
     views: Vec<Option<View<'b>>>,
+    bound: Vec<Option<Memory>>,
     /// Set by an access that is checked more strictly than the hardware would.
     cut_short: bool,
 }
@@ -128,46 +113,17 @@ impl<'b> Resources<'b> {
             stale: plan.stale_slots(key),
             key,
             table_offsets: FxHashMap::default(),
-            views: Vec::new(),
+            views: Vec::with_capacity(plan.buffers.len()),
+            bound: vec![None; plan.buffers.len()],
             cut_short: false,
         };
-        resources.views = (0..plan.buffers.len()).map(|index| resources.view(index, key)).collect();
+        resources.make_views();
         Ok(resources)
     }
 
     /// Gives the bindings so far, to which later passes may add.
     pub fn finish(self) -> Binder {
         self.binder
-    }
-
-    fn view(&mut self, index: usize, key: &Key) -> Option<View<'b>> {
-        let (b, isa, buffer) = (self.b, self.plan.isa, &self.plan.buffers[index]);
-        if !self.trace.accessed[index] && self.stale.is_empty() {
-            return None;
-        }
-        let usage = buffer.usage;
-        let words =
-            if usage.vector { [0, 1].map(|at| key.0[buffer.shape_at + at]) } else { [0; 2] };
-        let descriptor = BufferDescriptor::new(isa, [0, words[0], 0, words[1]]);
-        let is_scratch = self.plan.is_scratch(descriptor);
-        let shape = Shape::from_key(b, isa, words);
-        let mut derived = |word, needed: bool| match needed && !is_scratch {
-            true => self.binder.constant(self.b, buffer.slot(word)),
-            false => b.lit(0),
-        };
-        Some(View {
-            residual: derived(Derived::Start, true) & (alignment(self.target) - 1),
-            size: derived(Derived::Size, usage.vector),
-            records: derived(
-                Derived::Records,
-                usage.vector && shape.checks_index.value != Value::FALSE,
-            ),
-            scalar_size: derived(Derived::ScalarSize, usage.scalar),
-            shape,
-            is_scratch,
-            is_robust: self.target.robust_buffer_access2 && buffer.is_tight(descriptor),
-            memory: None,
-        })
     }
 
     /// The replacement of an instruction, if it is one of those that concern resources.
@@ -179,8 +135,10 @@ impl<'b> Resources<'b> {
         notes: &mut Notes,
     ) -> Result<Option<Value>, Error> {
         let b = self.b;
-        if matches!(inst.op, Op::ScalarLoad | Op::ScalarBufferLoad) {
-            self.remember_table_offset(value, inst);
+        if matches!(inst.op, Op::ScalarLoad | Op::ScalarBufferLoad)
+            && self.trace.is_table_load(value)
+        {
+            self.table_offsets.insert(value, inst.operands()[inst.operands().len() - 1]);
         }
         let lowered = match inst.op {
             Op::GuestImageRead | Op::GuestImageWrite => {
@@ -312,13 +270,21 @@ impl<'b> Resources<'b> {
         if unwanted || request.active.value == Value::FALSE {
             return request.gives_zeros();
         }
+        if let Some(&(table, load)) = self.trace.elements.get(&value)
+            && !self.plan.buffers[self.plan.tables[table].buffers.clone()]
+                .iter()
+                .any(|it| self.is_stale(&it.words))
+        {
+            let site = self.element_site(table, b.val(self.table_offsets[&load]), request);
+            return self.transfer(&site, request);
+        }
         if candidates.is_empty() || candidates.iter().any(|buffer| self.is_stale(&buffer.words)) {
             let site = self.untraced_site(request);
             return self.transfer(&site, request);
         }
         let words = [0, 1, 2, 3].map(|at| b.extract(request.base, at));
         self.select_candidate(&words, candidates, |this, candidate, chosen| {
-            let site = this.traced_site(candidate, request);
+            let site = this.buffer_site(candidate.target as usize, request);
             this.transfer(&site, &Request { active: request.active & chosen, ..*request })
         })
     }
@@ -337,49 +303,6 @@ impl<'b> Resources<'b> {
             }
             _ => Site::paged(words, Shape::decode(isa, words[1], words[3]), request),
         }
-    }
-
-    fn traced_site(&mut self, candidate: &Candidate, request: &Request<'b>) -> Site<'b> {
-        let (b, index) = (self.b, candidate.target as usize);
-        let View { residual, size, records, scalar_size, shape, is_scratch, is_robust, memory } =
-            self.views[index].expect("the planner marks each buffer that is accessed");
-        let space = request.access.space;
-        if is_scratch && matches!(space, Space::Buffer | Space::IndexedBuffer) {
-            // The scalar offset counts the bytes of the whole wave.
-            let [offset, wave_offset] = [0, 1].map(|at| b.val::<u32>(b.extract(request.place, at)));
-            let offset = offset + (wave_offset >> self.plan.lanes.ilog2());
-            let site = Site::scratch(self.plan.isa, offset, self.plan.scratch_bytes);
-            return site.with_format_of(&shape);
-        }
-
-        let size = if space == Space::ScalarBuffer { scalar_size } else { size };
-        let has_room =
-            self.binder.len() + SPARE_BINDINGS < self.target.max_storage_buffers as usize;
-        let has_pages = self.target.device_addresses;
-        let mut site = Site::buffer(shape, size, records, request);
-        let escapes = site.may_escape();
-        if space == Space::Global || has_pages && (escapes || memory.is_none() && !has_room) {
-            return Site::paged(candidate.words.map(|slot| self.word(slot)), shape, request);
-        }
-        if escapes {
-            site.shape.checks_bytes = b.lit(true);
-            self.cut_short = true;
-        }
-        let usage = self.plan.buffers[index].usage;
-        // Scalar instructions may reach further than vector ones.
-        let ends_with_binding = usage.scalar == (space == Space::ScalarBuffer);
-        // Past the end, an atomic gives any value, and lavapipe has a load see an earlier store.
-        let reads_writes = usage.written && request.op != Op::GuestStore;
-        if is_robust && ends_with_binding && !reads_writes {
-            site = site.left_to_device(request.bytes()).unwrap_or(site);
-        }
-        let memory = memory.unwrap_or_else(|| {
-            let kind = BindingKind::Buffer { index: candidate.target };
-            self.binder.bind(kind, usage.written)
-        });
-        self.views[index] = self.views[index].map(|view| View { memory: Some(memory), ..view });
-        let residual = if space == Space::ScalarBuffer { residual & !3 } else { residual };
-        Site { backing: Backing::Bound { memory, residual }, ..site }
     }
 
     /// Makes an access. Gives what a load or an atomic read.

@@ -13,6 +13,8 @@ pub enum Backing<'b> {
     /// A binding, padded as [`Buffer::range`](crate::Buffer::range) says.
     Bound {
         memory: Memory,
+        /// Which of an array of bindings it is.
+        element: Option<U32<'b>>,
         residual: U32<'b>,
     },
     /// Guest memory from this address on.
@@ -224,6 +226,24 @@ impl<'b> Site<'b> {
         (if splits { (residual >> 2) + (position >> 2) } else { byte >> 2 }, byte)
     }
 
+    fn access(&self, memory: Memory) -> Access {
+        Access { coherent: self.coherent, ..Access::new(memory) }
+    }
+
+    /// Its place in a binding or in private memory. Unless it `exists`, that is the first word.
+    fn array_cell(&self, active: Bool<'b>, exists: Bool<'b>) -> Cell<'b> {
+        let (access, element, residual) = match self.backing {
+            Backing::Bound { memory, element, residual } => {
+                (self.access(memory), element, residual)
+            }
+            _ => (Access::new(Memory::Private), None, self.size.like(0)),
+        };
+        let (word, byte) = self.bound_place(residual);
+        let word = exists.select(word, 0u32);
+        let index = element.map_or(word.value, |element| word.join(element).value);
+        Cell { access, active, index, byte }
+    }
+
     fn guest_address(&self, base: [U32<'b>; 2]) -> [U32<'b>; 2] {
         let [low, high] = ir::offset_address(base, self.position());
         [low & self.address_mask, high]
@@ -251,18 +271,12 @@ impl<'b> Resources<'b> {
     }
 
     fn unchecked_cell(&mut self, site: &Site<'b>, active: Bool<'b>, write: bool) -> Cell<'b> {
-        let access = |memory| Access { coherent: site.coherent, ..Access::new(memory) };
-        let (access, residual) = match site.backing {
-            Backing::Bound { memory, residual } => (access(memory), residual),
-            Backing::Private => (Access::new(Memory::Private), self.b.lit(0)),
-            Backing::Paged(base) => {
-                let address = site.guest_address(base);
-                let (active, index) = self.translate(active, address, write);
-                return Cell { access: access(Memory::Device), active, index, byte: address[0] };
-            }
+        let Backing::Paged(base) = site.backing else {
+            return site.array_cell(active, self.b.lit(true));
         };
-        let (index, byte) = site.bound_place(residual);
-        Cell { access, active, index: index.value, byte }
+        let address = site.guest_address(base);
+        let (active, index) = self.translate(active, address, write);
+        Cell { access: site.access(Memory::Device), active, index, byte: address[0] }
     }
 
     /// Loads a byte or a short.
@@ -279,9 +293,7 @@ impl<'b> Resources<'b> {
         };
         // The padding makes any load safe that starts in range, so this needs no branch.
         let in_range = |word: usize| site.in_range(4 * word as u32, b.lit(4));
-        let cell = self.unchecked_cell(site, active, false);
-        let index = in_range(0).select(b.val::<u32>(cell.index), 0u32).value;
-        let loaded = Cell { index, ..cell }.load(Payload::Words, ty);
+        let loaded = site.array_cell(active, in_range(0)).load(Payload::Words, ty);
         let mut words = [Value::ZERO; 4];
         for (at, word) in words[..count].iter_mut().enumerate() {
             *word = in_range(at).select(b.val::<u32>(b.extract(loaded, at)), 0u32).value;

@@ -31,7 +31,7 @@ enum Way {
 impl Way {
     const ALL: [Self; 4] = [Self::Known, Self::OneOfTwo, Self::Table, Self::Untraced];
 
-    /// The descriptor is the second of a table at `s[4:5]`. The first is the output's.
+    /// At `s[4:5]` lie a null descriptor, the case's own twice, and the output's.
     fn prologue(self) -> &'static str {
         match self {
             Self::Known => "s_mov_b32 s7, 16\n s_load_dwordx4 s[8:11], s[4:5], s7",
@@ -40,7 +40,7 @@ impl Way {
                 s_cbranch_scc1 chosen\n s_load_dwordx4 s[8:11], s[4:5], 0\n chosen:"
             }
             Self::Table => {
-                "s_andn2_b32 s7, 1, s6\n s_lshl_b32 s7, s7, 4\n s_load_dwordx4 s[8:11], s[4:5], s7"
+                "s_andn2_b32 s7, 1, s6\n s_lshl_b32 s7, s7, 5\n s_load_dwordx4 s[8:11], s[4:5], s7"
             }
             Self::Untraced => {
                 "s_add_u32 s12, s4, s6\n s_mov_b32 s13, s5\n s_mov_b32 s7, 16
@@ -143,7 +143,7 @@ impl Case {
             "compute": { "threads": [LANES, 1, 1], "group_id": [true, false, false] },
             "memory": [
                 region(OUTPUT, self.inputs.as_flattened()),
-                region(DESCRIPTORS, &[output, self.descriptor].concat()),
+                region(DESCRIPTORS, &[[0; 4], self.descriptor, self.descriptor, output].concat()),
                 region(DATA, &self.data),
             ],
             "expect": { "memory": expected },

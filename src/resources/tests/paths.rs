@@ -38,6 +38,67 @@ fn descriptors_that_resolve_finds_need_no_feature() {
 }
 
 #[test]
+fn a_short_table_is_an_array_or_else_goes_through_the_page_table() {
+    let request = load().request(Way::Table);
+    let target = Target { descriptor_indexing: true, ..bare() };
+    let array = BindingKind::Buffers { first: 1, count: 2 };
+    assert!(kinds(&interpret_on(&request, target).module).contains(&(array, false)));
+
+    let target = Target { device_addresses: true, ..bare() };
+    assert!(
+        kinds(&interpret_on(&request, target).module).contains(&(BindingKind::PageTable, false))
+    );
+
+    let error = compile(&load(), Way::Table, &Options::new(bare())).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::MissingFeature);
+    assert!(error.reason().contains("descriptorIndexing"), "{error}");
+}
+
+#[test]
+fn each_lane_of_a_waterfall_loop_takes_its_own_element() {
+    let code = "s_mov_b64 s[16:17], exec
+        again: v_readfirstlane_b32 s12, v4\n v_cmp_eq_u32 vcc, s12, v4\n s_and_saveexec_b64 s[14:15], vcc
+        s_and_b32 s12, s12, 3\n s_lshl_b32 s12, s12, 4\n s_load_dwordx4 s[8:11], s[4:5], s12
+        buffer_load_dword v5, off, s[8:11], 0 offset:16
+        s_xor_b64 exec, exec, s[14:15]\n s_cbranch_execnz again\n s_mov_b64 exec, s[16:17]";
+    let case = Case::new(Isa::Rdna2, code).inputs([[1], [0], [3], [2]]).gives([
+        [1, 104],
+        [0, 0],
+        [3, 0],
+        [2, 104],
+    ]);
+    // The second differs in shape from the output's, so no binding can serve both.
+    for (case, is_array) in [(case.clone(), true), (case.records(32, 1).range_check(0), false)] {
+        case.check_in(&[Way::Known]);
+        let module = compile(&case, Way::Known, &Options::default()).unwrap();
+        assert_eq!(module.features().contains(Feature::DescriptorIndexing), is_array);
+    }
+}
+
+#[test]
+fn a_descriptor_behind_one_of_two_pointers_is_bound() {
+    let code = "s_add_u32 s12, s4, 16\n s_cmp_eq_u32 s6, 0\n s_cselect_b32 s12, s12, s4
+        s_mov_b32 s13, s5\n s_load_dwordx4 s[8:11], s[12:13], 0
+        buffer_load_dword v4, v20, s[8:11], 0 offen";
+    let case = Case { code: code.into(), ..load() };
+    let module = interpret_on(&case.request(Way::Known), bare()).module;
+    assert!(module.bindings().iter().all(|binding| binding.kind.buffers().len() == 1));
+}
+
+#[test]
+fn a_chain_leads_from_the_user_data_to_the_descriptor() {
+    let code = "s_or_b32 s9, s9, 1 << 30\n buffer_load_dword v4, v20, s[8:11], 0 offen";
+    let request = Case::new(Isa::Rdna2, code).request(Way::Known);
+    let chain = crate::lift(&request.program(), request.state()).unwrap().plan().buffer_chain(1);
+    let links: Vec<_> = chain.links.iter().map(|link| (link.text.as_str(), link.at)).collect();
+    assert_eq!(chain.words, "(c[7], c[12], c[9:10])");
+    assert_eq!(
+        links,
+        [("c[7:10] = load from user[4:5] + 0x10", Some(4)), ("c[12] = or c[8], 0x40000000", None)]
+    );
+}
+
+#[test]
 fn any_other_is_refused_by_the_name_of_what_it_needs() {
     let error = compile(&load(), Way::Untraced, &Options::new(bare())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::MissingFeature);

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Resources;
 use crate::descriptor::field::Field;
-use crate::ir::{Access, AtomicOp, Bool, ImageForm, Inst, Op, Type, U32, Value};
+use crate::ir::{Access, AtomicOp, Bool, ImageForm, Op, Type, U32, Value};
 use crate::resources::images::{Lookup, Origin, Shape, layout};
 use crate::resources::tape::Slot;
 use crate::{BindingKind, DescriptorSource, Error, ErrorKind, Feature, Phase};
@@ -33,13 +33,6 @@ enum SamplerState<'b> {
 }
 
 impl<'b> Resources<'b> {
-    #[inline]
-    pub(in crate::resources::lower) fn remember_table_offset(&mut self, load: Value, inst: &Inst) {
-        if self.trace.images.is_table_load(load) {
-            self.table_offsets.insert(load, inst.operands()[inst.operands().len() - 1]);
-        }
-    }
-
     pub(super) fn views(
         &mut self,
         origin: &Origin,
