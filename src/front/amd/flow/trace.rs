@@ -225,6 +225,12 @@ impl Tracer<'_, '_> {
             Control::ReturnFromTrap => Exit::End,
             Control::Branch(BranchIf::Always) => Exit::Jump(target),
             Control::Branch(BranchIf::Debugging) => return Ok(None),
+            // What such a branch skips becomes the first arm of an `if`, with no negation.
+            Control::Branch(BranchIf::SccZero) => Exit::Branch(BranchIf::SccSet, [next, target]),
+            Control::Branch(BranchIf::VccZero) => Exit::Branch(BranchIf::VccNonZero, [next, target]),
+            Control::Branch(BranchIf::ExecZero) => {
+                Exit::Branch(BranchIf::ExecNonZero, [next, target])
+            }
             Control::Branch(test) => Exit::Branch(test, [target, next]),
             Control::Call => {
                 Exit::Jump(self.jumps.arrive(site.call, target.address, Some(next.address))?)
