@@ -207,6 +207,11 @@ impl Function {
         self.insts.iter()
     }
 
+    /// The instructions that come after `value`.
+    pub fn after(&self, value: Value) -> impl Iterator<Item = (Value, &Inst)> {
+        (value.0 + 1..self.len() as u32).map(|at| (Value(at), &self[Value(at)]))
+    }
+
     /// The byte offset of the guest instruction that a value comes from.
     pub fn offset(&self, value: Value) -> u32 {
         self.offsets[value]

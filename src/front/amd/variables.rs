@@ -61,20 +61,10 @@ impl Variable {
 pub struct Bits([u64; 4]);
 
 impl Bits {
-    /// At most 64 registers from `first` on.
+    /// The bits of 64 registers.
     #[inline]
-    pub fn run(first: u8, count: u8) -> Self {
-        let bits = ((1u128 << count) - 1) << (first & 63);
-        let word = usize::from(first >> 6);
-        Self(std::array::from_fn(|at| {
-            if at == word {
-                bits as u64
-            } else if at == word + 1 {
-                (bits >> 64) as u64
-            } else {
-                0
-            }
-        }))
+    pub fn word_mut(&mut self, word: u8) -> &mut u64 {
+        &mut self.0[usize::from(word % 4)]
     }
 
     #[inline]
@@ -85,11 +75,6 @@ impl Bits {
     #[inline]
     pub fn contains(&self, register: u8) -> bool {
         self.0[usize::from(register >> 6)] >> (register & 63) & 1 != 0
-    }
-
-    #[inline]
-    pub fn intersects(self, other: Self) -> bool {
-        self & other != Self::default()
     }
 
     #[inline]
@@ -146,11 +131,10 @@ pub struct Live {
 impl Live {
     /// EXEC, and the hidden registers whose readers are not tracked.
     pub fn always(wave: WaveSize) -> Self {
-        let tracked = Variable::MODE.0;
-        Self {
-            numbers: Bits::run(tracked as u8, (Variable::SCALARS - tracked) as u8),
-            masks: Bits::run(Sgpr::EXEC.0, (wave.lanes() / 32) as u8),
-        }
+        let mut live = Self::default();
+        (Variable::MODE.0 as u8..=u8::MAX).for_each(|hidden| live.numbers.insert(hidden));
+        (0..wave.lanes() / 32).for_each(|n| live.masks.insert(Sgpr::EXEC.dword(n as u8).0));
+        live
     }
 
     #[inline]

@@ -29,7 +29,7 @@ impl Proof<'_> {
     /// When it is the lane's turn: always, unless the loop starts like a waterfall.
     pub fn turn(&mut self, header: Value) -> Formula {
         let func = self.func;
-        let rest = func.iter().skip(header.as_u32() as usize + 1);
+        let rest = func.after(header);
         let start =
             rest.take_while(|(_, inst)| inst.op == Op::Param || inst.op.class() != Class::Control);
         let mut turn = Formula::TRUE;

@@ -40,14 +40,16 @@ enum Action {
     ReadForResult,
     Write,
     PartialWrite,
+    WriteScc,
 }
 
+/// What a step does with some registers that lie in one word of a set.
 #[derive(Clone, Copy)]
 struct Use {
     step: u32,
     action: Action,
-    first: u8,
-    count: u8,
+    word: u8,
+    registers: u64,
 }
 
 #[derive(Clone, Default)]
@@ -157,37 +159,37 @@ impl Liveness {
 }
 
 /// What is live before `uses`, given what is live after.
-fn transfer(uses: &[Use], mut live: Live, always: Live, needed: &mut [Needed]) -> Live {
+fn transfer(uses: &[Use], mut live: Live, mut always: Live, needed: &mut [Needed]) -> Live {
     // The forms in which the results of the current step are needed.
     let (mut step, mut as_number, mut as_mask) = (u32::MAX, false, false);
-    for &Use { step: at, action, first, count } in uses.iter().rev() {
+    for &Use { step: at, action, word, registers } in uses.iter().rev() {
         if at != step {
             (step, as_number, as_mask) = (at, false, false);
         }
         let needed = &mut needed[at as usize];
-        let registers = Bits::run(first, count);
+        let (numbers, masks) = (live.numbers.word_mut(word), live.masks.word_mut(word));
         match action {
-            Action::ReadNumber => live.numbers |= registers,
-            Action::ReadMask => live.masks |= registers,
+            Action::ReadNumber => *numbers |= registers,
+            Action::ReadMask => *masks |= registers,
             Action::ReadForResult => {
                 if as_mask {
-                    live.masks |= registers;
+                    *masks |= registers;
                 }
                 if as_number || needed.scc && !as_mask {
-                    live.numbers |= registers;
+                    *numbers |= registers;
                 }
             }
+            Action::WriteScc => {
+                needed.scc = *numbers & registers != 0;
+                *numbers &= !registers;
+            }
             Action::Write | Action::PartialWrite => {
-                if u32::from(first) == Variable::SCC.0 {
-                    needed.scc = live.numbers.intersects(registers);
-                } else {
-                    as_number |= live.numbers.intersects(registers);
-                    as_mask |= live.masks.intersects(registers);
-                    needed.scalar_result = as_number || as_mask;
-                }
+                as_number |= *numbers & registers != 0;
+                as_mask |= *masks & registers != 0;
+                needed.scalar_result = as_number || as_mask;
                 if action == Action::Write {
-                    live.numbers = live.numbers & !registers;
-                    live.masks = live.masks & !registers | always.masks;
+                    *numbers &= !registers;
+                    *masks &= !registers | *always.masks.word_mut(word);
                 }
             }
         }
@@ -212,10 +214,19 @@ impl Scan {
 
     #[inline]
     fn record(&mut self, action: Action, first: u8, count: u8) {
-        if matches!(action, Action::Write | Action::PartialWrite) {
-            self.writes.scalars |= Bits::run(first, count);
+        let run = ((1u128 << count) - 1) << (first % 64);
+        self.record_word(action, first / 64, run as u64);
+        if run >> 64 != 0 {
+            self.record_word(action, first / 64 + 1, (run >> 64) as u64);
         }
-        self.uses.push(Use { step: self.step, action, first, count });
+    }
+
+    #[inline]
+    fn record_word(&mut self, action: Action, word: u8, registers: u64) {
+        if matches!(action, Action::Write | Action::PartialWrite | Action::WriteScc) {
+            *self.writes.scalars.word_mut(word) |= registers;
+        }
+        self.uses.push(Use { step: self.step, action, word, registers });
     }
 
     fn hidden(&mut self, variable: Variable, action: Action) {
@@ -252,7 +263,7 @@ impl Scan {
                 self.record(Action::PartialWrite, first.0, count)
             }
             (Registers::Scc, Usage::Read) => self.hidden(Variable::SCC, Action::ReadNumber),
-            (Registers::Scc, _) => self.hidden(Variable::SCC, Action::Write),
+            (Registers::Scc, _) => self.hidden(Variable::SCC, Action::WriteScc),
         });
     }
 
