@@ -227,7 +227,9 @@ impl Tracer<'_, '_> {
             Control::Branch(BranchIf::Debugging) => return Ok(None),
             // What such a branch skips becomes the first arm of an `if`, with no negation.
             Control::Branch(BranchIf::SccZero) => Exit::Branch(BranchIf::SccSet, [next, target]),
-            Control::Branch(BranchIf::VccZero) => Exit::Branch(BranchIf::VccNonZero, [next, target]),
+            Control::Branch(BranchIf::VccZero) => {
+                Exit::Branch(BranchIf::VccNonZero, [next, target])
+            }
             Control::Branch(BranchIf::ExecZero) => {
                 Exit::Branch(BranchIf::ExecNonZero, [next, target])
             }
