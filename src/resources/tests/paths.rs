@@ -42,11 +42,12 @@ fn a_short_table_is_an_array_or_else_goes_through_the_page_table() {
     let request = load().request(Way::Table);
     let target = Target { descriptor_indexing: true, ..bare() };
     let array = BindingKind::Buffers { first: 1, count: 2 };
-    assert!(kinds(&interpret_on(&request, target).module).contains(&(array, false)));
+    assert!(kinds(&interpret_on(&request, target).modules[0]).contains(&(array, false)));
 
     let target = Target { device_addresses: true, ..bare() };
     assert!(
-        kinds(&interpret_on(&request, target).module).contains(&(BindingKind::PageTable, false))
+        kinds(&interpret_on(&request, target).modules[0])
+            .contains(&(BindingKind::PageTable, false))
     );
 
     let error = compile(&load(), Way::Table, &Options::new(bare())).unwrap_err();
@@ -81,7 +82,7 @@ fn a_descriptor_behind_one_of_two_pointers_is_bound() {
         s_mov_b32 s13, s5\n s_load_dwordx4 s[8:11], s[12:13], 0
         buffer_load_dword v4, v20, s[8:11], 0 offen";
     let case = Case { code: code.into(), ..load() };
-    let module = interpret_on(&case.request(Way::Known), bare()).module;
+    let module = interpret_on(&case.request(Way::Known), bare()).modules[0];
     assert!(module.bindings().iter().all(|binding| binding.kind.buffers().len() == 1));
 }
 
