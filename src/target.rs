@@ -231,6 +231,7 @@ const LAVAPIPE: Target = Target {
     graphics: Graphics::LAVAPIPE,
     float16: false,
     max_storage_buffers: 1_015_808,
+    robust_buffer_access2: true,
     storage_buffer_alignment: 16,
     max_group_size: [1024; 3],
     push_constant_bytes: 256,

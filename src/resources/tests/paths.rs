@@ -82,7 +82,7 @@ fn a_descriptor_behind_one_of_two_pointers_is_bound() {
         s_mov_b32 s13, s5\n s_load_dwordx4 s[8:11], s[12:13], 0
         buffer_load_dword v4, v20, s[8:11], 0 offen";
     let case = Case { code: code.into(), ..load() };
-    let module = interpret_on(&case.request(Way::Known), bare()).modules[0];
+    let module = interpret_on(&case.request(Way::Known), bare()).modules.remove(0);
     assert!(module.bindings().iter().all(|binding| binding.kind.buffers().len() == 1));
 }
 
