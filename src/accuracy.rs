@@ -29,6 +29,8 @@ pub struct Accuracy {
     /// An instruction flushes denormals where the guest does so and the host would not: where the
     /// mode at entry keeps them, or where an operand is only passed on.
     pub flush_denormals: bool,
+    /// A colour that is exported as f16 is rounded toward zero. Off, the target gets the f32.
+    pub export_rounding: bool,
 }
 
 impl Accuracy {
@@ -45,6 +47,7 @@ impl Accuracy {
             fract_below_one: true,
             angle_reduction: true,
             flush_denormals: true,
+            export_rounding: true,
         }
     }
 
@@ -62,6 +65,7 @@ impl Accuracy {
             fract_below_one: false,
             angle_reduction: false,
             flush_denormals: false,
+            export_rounding: false,
         }
     }
 

@@ -17,6 +17,7 @@ mod note;
 mod options;
 mod passes;
 mod pipeline;
+mod pipeline_state;
 mod program;
 #[cfg(feature = "cli")]
 mod request;
@@ -46,7 +47,10 @@ pub use ir::{
 pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
-pub use program::{ComputeState, GuestMemory, Isa, NoMemory, Program, Stage, StageState, WaveSize};
+pub use pipeline_state::{ColorTarget, Neighbour, Packing, PipelineState, PixelPipeline};
+pub use program::{
+    ComputeState, GuestMemory, Isa, NoMemory, PixelState, Program, Stage, StageState, WaveSize,
+};
 pub use resources::{
     Binding, BindingKind, Buffer, ConstantBlock, DescriptorSource, Directory, ImageBinding,
     ImageView, Key, Layout, PageTable, Plan, Resolved, SamplerBinding, SamplerMode, ViewFormat,

@@ -37,6 +37,8 @@ pub enum NoteKind {
     ShaderFilter,
     /// A gather or a texel offset that hosts lack is measured in one level, perhaps the wrong one.
     TexelLevel,
+    /// A pixel shader's line stipple coordinate is zero.
+    LineStipple,
 }
 
 impl fmt::Display for NoteKind {
@@ -61,6 +63,7 @@ impl fmt::Display for NoteKind {
             }
             Self::TexelLevel => "a gather or a texel offset may be measured in the wrong level",
             Self::UnorderedCount => "an ordered count serves the waves in any order",
+            Self::LineStipple => "the line stipple coordinate is zero",
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What `compile` takes besides the key.
 
-use crate::{Accuracy, Layout, Target};
+use crate::{Accuracy, Layout, PipelineState, Target};
 
 /// How the lanes of a guest wave are laid on the host's invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -8,6 +8,8 @@ use crate::{Accuracy, Layout, Target};
 pub enum Strategy {
     /// No lane can observe another: ordinary branches, and no subgroup operation.
     Lane,
+    /// A wave is one quad of pixels or one vertex, with quad operations at most.
+    Small,
     /// A wave is a subgroup, or a part of one.
     Native,
     /// A wave is a narrower subgroup, whose invocations carry several lanes each.
@@ -24,6 +26,8 @@ pub struct Options {
     pub layout: Layout,
     /// Which of the guest's float rules are kept.
     pub accuracy: Accuracy,
+    /// The state around a graphics shader.
+    pub pipeline: PipelineState,
     /// Keeps whole waves together even where the lanes are independent.
     pub force_waves: bool,
 }

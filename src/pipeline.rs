@@ -3,7 +3,7 @@
 use crate::front::amd;
 use crate::ir::{self, Builder, Function, Level};
 use crate::module::Interface;
-use crate::passes::{lanes, lower::Lower, sync, waves::Placement};
+use crate::passes::{lanes, lower::Lower, stages::Stages, sync, waves::Placement};
 use crate::resources::{self, Resources};
 use crate::{BindingKind, Error, GuestMemory, Key, Options, Program, Shader};
 
@@ -36,10 +36,15 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
     // One copy lowers every guest operation, so that the builder folds across all of them.
     let b = Builder::new(placement.setup(), shader.func.len() * 3 / 2);
     let mut resources = Resources::new(&b, shader, key, options, placement.flow())?;
-    let mut lowering = Lower::new(&b, shader, options, placement, &mut resources, &mut notes);
+    let stages = Stages::begin(shader, || placement.launched(&b), options)?;
+    let mut lowering =
+        Lower::new(&b, shader, options, placement, &stages, &mut resources, &mut notes);
     ir::rewrite(&shader.func, &b, &mut lowering)?;
+    stages.end();
     let mut binder = resources.finish();
-    let mut func = tidy(b.finish(), "lower");
+    let mut func = b.finish();
+    ir::remove_dead_code(&mut func);
+    check(&func, "lower", placement.level());
     // The rest sees host operations alone, and most shaders need none of it.
     if let Some(fitted) = placement.fit(&func)? {
         func = tidy(fitted, "fit waves");
@@ -47,6 +52,10 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
     // After fitting, which may put the whole shader under a branch.
     if let Some(uniform) = sync::make_barriers_uniform(&func) {
         func = tidy(uniform, "barriers");
+    }
+
+    if let Some(private) = sync::make_share_private(&mut func, placement.share_copies()) {
+        func = tidy(private, "private LDS");
     }
     // After the barriers, whose votes take shared memory too.
     if sync::needs_buffer(&func, &options.target) {

@@ -114,12 +114,33 @@ impl ComputeState {
     }
 }
 
+/// The registers that launch a pixel shader. The others are [pipeline state](crate::PixelPipeline).
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct PixelState {
+    /// `SPI_PS_INPUT_ENA`: the inputs that are loaded.
+    pub input_ena: u32,
+    /// `SPI_PS_INPUT_ADDR`: the inputs that have registers.
+    pub input_addr: u32,
+    /// `EXTRA_LDS_SIZE` in bytes: the local data share that comes before the parameters.
+    pub lds_bytes: u32,
+}
+
+impl PixelState {
+    /// A shader with registers for just these inputs, and no LDS of its own.
+    pub fn new(input_ena: u32) -> Self {
+        Self { input_ena, input_addr: input_ena, lds_bytes: 0 }
+    }
+}
+
 /// A stage, with the registers that are particular to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StageState {
     /// A compute shader.
     Compute(ComputeState),
+    /// A pixel shader.
+    Pixel(PixelState),
 }
 
 impl StageState {
@@ -127,6 +148,7 @@ impl StageState {
     pub fn stage(&self) -> Stage {
         match self {
             Self::Compute(_) => Stage::Compute,
+            Self::Pixel(_) => Stage::Pixel,
         }
     }
 }

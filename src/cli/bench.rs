@@ -67,6 +67,7 @@ impl Timing {
 
 fn measure(path: &Path, options: &Options) -> Result<Timing, FileError> {
     let request = input::read(path)?;
+    let options = &request.options(options);
     let (program, user_data, memory) = (request.program(), request.user_data(), request.state());
     let compile = || -> Result<Vec<Module>, Error> {
         let shader = crate::lift(black_box(&program), memory)?;

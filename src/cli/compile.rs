@@ -205,7 +205,7 @@ impl Compile {
             return Ok(vec![(shader.stage(), shader.func.to_string().into())]);
         }
         let draw = input::resolve(path, request, &shader);
-        let (key, options) = (input::key(&shader, draw.as_ref()), self.options());
+        let (key, options) = (input::key(&shader, draw.as_ref()), request.options(&self.options()));
         if self.emit == Emit::Ir {
             let lowered = pipeline::lower(&shader, key, &options)
                 .map_err(|error| shader.source.locate(error))?;

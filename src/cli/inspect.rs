@@ -91,7 +91,7 @@ impl Inspect {
         let shader = crate::lift(&program, request.state())?;
         let draw = input::resolve(&self.file, &request, &shader);
         let key = input::key(&shader, draw.as_ref());
-        let modules = shader.compile(key, &self.code.options())?;
+        let modules = shader.compile(key, &request.options(&self.code.options()))?;
         Ok(ShaderFacts {
             isa: program.isa.to_string(),
             stage: shader.stage().to_string(),

@@ -89,7 +89,7 @@ impl Runner<'_> {
             let mut draw = Resolved::new();
             shader.plan().resolve(request.user_data(), &state, &mut draw)?;
             descriptors.update(shader.plan(), &mut draw, &state)?;
-            let compiled = self.compile(shader, draw.key(), &options)?;
+            let compiled = self.compile(shader, draw.key(), &request.options(&options))?;
             let modules: Vec<_> = compiled.iter().map(|stage| stage.module.clone()).collect();
             modules.iter().for_each(|module| step_past(&mut options.layout, module));
             parts.push(Part { draw, descriptors, modules });

@@ -1,7 +1,7 @@
 //! The identities that the builder applies. Each looks a fixed distance up its operands.
 
 use super::builder::State;
-use super::{Inst, Op, Type, Value, evaluate};
+use super::{Derivative, Inst, Op, Type, Value, evaluate};
 
 /// How far implication looks into conditions.
 const LOGIC_DEPTH: u32 = 3;
@@ -40,6 +40,13 @@ impl State {
                 let [whole, ..] = self.func.defined_by(Op::Low, a)?;
                 (self.func.defined_by(Op::High, b)?[0] == whole).then_some(whole)
             }
+            Op::FSub if self.func[a].op == Op::QuadPermute => {
+                let (x, y) = (self.func[a], self.func[b]);
+                let which = Derivative::between(x.imm, y.imm)?;
+                ((x.op, x.args) == (y.op, y.args))
+                    .then(|| self.emit(Op::Derivative, Type::B32, x.operands(), which as u64))
+            }
+            Op::QuadPermute | Op::QuadBroadcast | Op::QuadSwap if self.func[a].uniform => Some(a),
             Op::FNeg => Some(self.func.defined_by(Op::FNeg, a)?[0]),
             Op::FAbs => match self.func[a].op {
                 Op::FAbs => Some(a),
@@ -275,6 +282,7 @@ impl State {
         match op {
             _ if uniform => Some(mask),
             Op::Launched => Some(Value::TRUE),
+            Op::And if self.func.is_covered(mask) => Some(Value::TRUE),
             Op::And if self.func[x].uniform || self.func[y].uniform => {
                 let (x, y) = (self.op(Op::Any, &[x]), self.op(Op::Any, &[y]));
                 Some(self.op(Op::And, &[x, y]))

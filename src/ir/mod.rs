@@ -36,6 +36,7 @@ mod fold;
 mod guest;
 mod guest_image;
 mod image;
+mod guest_stage;
 mod memory;
 mod modes;
 mod op;
@@ -59,6 +60,7 @@ pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use guest_image::{ImageAction, ImageForm, ImageOption};
 pub use image::{ImageCall, Operand};
+pub use guest_stage::{Attribute, Export, ExportTarget, PixelInput, Term, Weights};
 pub use memory::{Access, AtomicOp, Memory};
 pub use modes::{
     DepthPromise, Domain, GeometryModes, Interlock, MeshModes, Modes, PixelModes, Primitive,
@@ -264,6 +266,14 @@ impl Function {
             (link.arg_count == 4).then(|| &self[link.args[3]])
         });
         links.flat_map(|link| link.operands().iter().copied().take(3))
+    }
+
+    /// Whether a condition says that the lane holds a pixel, and not a helper.
+    pub fn is_covered(&self, condition: Value) -> bool {
+        self.defined_by(Op::And, condition).is_some_and(|[launched, real, ..]| {
+            let is_real = self[real].op == Op::Not && self[self[real].args[0]].op == Op::Helper;
+            self[launched].op == Op::Launched && is_real
+        })
     }
 
     /// Changes the immediate of an instruction that is not a marker or a constant.

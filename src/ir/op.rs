@@ -298,6 +298,16 @@ opcodes! {
     LaneId        "lane_id"        Host  LaneInput   () -> B32;
     /// Whether the lane holds a thread. In the last wave of a group, some may not.
     Launched      "launched"       Guest LaneInput   () -> Bool;
+    /// Whether the lane began as a helper, which only completes its quad.
+    Helper        "helper"         Guest LaneInput   () -> Bool;
+    /// The [`PixelInput`](super::PixelInput) in the immediate.
+    PixelInput    "pixel_input"    Guest LaneInput   () -> B32;
+    /// The [`Attribute`](super::Attribute) in the immediate.
+    Attribute     "attribute"      Guest LaneInput   () -> B32;
+    /// `(weight, sum)`: that attribute times the weight, plus the sum.
+    Interpolate   "interpolate"    Guest LaneInput   (B32, B32) -> B32;
+    /// `(active, data)`: sends four words as the [`Export`](super::Export) in the immediate says.
+    Export        "export"         Guest Effect      (Bool, Free) -> Void;
     /// `(low, high)`: this lane's bit of a mask.
     LaneBit       "lane_bit"       Guest LaneInput   (B32, B32) -> Bool;
 
@@ -311,6 +321,8 @@ opcodes! {
     ReadFirstLane "read_first"     Guest Reduction   (B32, Bool) -> B32;
     /// `(value, lane)`: each lane names one that exists.
     Shuffle       "shuffle"        Host  Exchange    (B32, B32) -> B32;
+    /// The value in the lane of the pixel's quad that its two bits of the immediate count.
+    QuadPermute   "quad_permute"   Guest Exchange    (B32) -> B32;
 
     /// `(low, high, offset)`: one to four words from the guest address `high:low + offset`, plus
     /// the low half of the immediate as a signed number. Each part is rounded down to a multiple

@@ -1,6 +1,6 @@
 //! Every atomic that a guest has, in terms of those that hosts have.
 
-use super::{Access, AtomicOp, Bool, Builder, Int, Memory, Op, Type, Val, Value};
+use super::{Access, AtomicOp, Bool, Builder, Int, Memory, Modes, Op, Type, Val, Value};
 
 /// What an atomic makes of the value `m` in memory, given its data `a` and `b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,6 +147,9 @@ impl Update {
         swap: impl FnOnce(Bool<'b>, Value, Value) -> Value,
     ) -> Value {
         let b = active.builder;
+        // A helper's swap gives any value, so it might never succeed.
+        let is_pixel = matches!(b.func().setup.modes, Modes::Pixel(_));
+        let active = if is_pixel { active & !b.is_helper() } else { active };
         b.begin_loop(Value::TRUE);
         let expected = b.param(guess, false, 0);
         let pending = b.val::<bool>(b.param(active.value, false, 0));

@@ -1,6 +1,7 @@
 //! Replaces guest operations by host ones, in one copy of the function.
 
-use super::waves::Placement;
+use super::stages::Stages;
+use super::waves::{Placement, quads};
 use crate::ir::{Builder, Inst, Lowering, Memory, Op, Update, Value};
 use crate::note::Notes;
 use crate::passes::arithmetic;
@@ -14,6 +15,7 @@ pub struct Lower<'a, 'b> {
     /// Whether each lane runs on its own, rather than in a whole wave.
     alone: bool,
     placement: Placement,
+    stages: &'a Stages<'b>,
     resources: &'a mut Resources<'b>,
     notes: &'a mut Notes,
 }
@@ -24,10 +26,20 @@ impl<'a, 'b> Lower<'a, 'b> {
         shader: &'a Shader,
         options: &'a Options,
         placement: Placement,
+        stages: &'a Stages<'b>,
         resources: &'a mut Resources<'b>,
         notes: &'a mut Notes,
     ) -> Self {
-        Self { b, shader, options, alone: placement.is_alone(), placement, resources, notes }
+        Self {
+            b,
+            shader,
+            options,
+            alone: placement.is_alone(),
+            placement,
+            stages,
+            resources,
+            notes,
+        }
     }
 
     fn share_atomic(&mut self, inst: &Inst) -> Value {
@@ -55,9 +67,17 @@ impl Lowering for Lower<'_, '_> {
         if let Some(lowered) = self.resources.lower(value, inst, self.notes)? {
             return Ok(Some(lowered));
         }
+        let (b, lanes) = (self.b, &self.shader.lanes);
         Ok(match inst.op {
+            Op::Helper if self.alone && !lanes.needs_helpers() => Some(Value::FALSE),
+            Op::Helper => Some(b.is_helper().value),
+            Op::Demote if lanes.never_kills() => Some(Value::ENTRY),
+            Op::Any if self.alone && lanes.votes_in_quad(value) => {
+                Some(quads::any(b.val(inst.args[0])).value)
+            }
+            Op::QuadPermute => Some(quads::permute(b.val(inst.args[0]), inst.imm as u8).value),
             Op::ShareAtomic => Some(self.share_atomic(inst)),
-            _ => self.placement.lower(self.b, inst),
+            _ => self.stages.lower(inst)?.or_else(|| self.placement.lower(b, inst)),
         })
     }
 

@@ -4,5 +4,6 @@ pub(crate) mod arithmetic;
 pub(crate) mod formats;
 pub(crate) mod lanes;
 pub(crate) mod lower;
+pub(crate) mod stages;
 pub(crate) mod sync;
 pub(crate) mod waves;

@@ -4,6 +4,7 @@ pub(crate) mod draw;
 mod expect;
 mod frame;
 mod linked;
+mod pixel;
 mod schema;
 mod state;
 #[cfg(test)]
@@ -17,14 +18,14 @@ pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, Region, State};
 
-use crate::program::{ComputeState, Program, StageState};
+use crate::{ComputeState, Options, Program, Stage, StageState};
 
 /// The most words of code and memory together, and the most of images: 128 MiB each.
 const MAX_WORDS: usize = 32 << 20;
 /// No stage has more user SGPRs.
 const MAX_USER_DATA: usize = 32;
-const STAGES_TO_COME: [&str; 8] =
-    ["vertex", "pixel", "local", "hull", "domain", "export", "geometry", "mesh"];
+const STAGES_TO_COME: [&str; 7] =
+    ["vertex", "local", "hull", "domain", "export", "geometry", "mesh"];
 
 /// Why a file cannot be used as a request.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,6 +62,7 @@ fn check_limit(
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
     file: RequestFile,
+    stage: StageState,
     user_data: Vec<u32>,
     state: State,
     /// The other programs of its pipeline.
@@ -82,7 +84,7 @@ impl Request {
         if let Some(expect) = &file.expect {
             expect::validate(expect, &state)?;
         }
-        Ok(Self { user_data: file.user_data.iter().collect(), state, linked, file })
+        Ok(Self { stage: stage_state(&file)?, user_data: file.user_data.iter().collect(), state, linked, file })
     }
 
     /// The request as a file, with every default spelt out and without its `x-` notes.
@@ -91,18 +93,12 @@ impl Request {
     }
 
     pub(crate) fn program(&self) -> Program<'_> {
-        let (file, compute) = (&self.file, &self.file.compute);
+        let file = &self.file;
         Program {
             isa: file.isa,
             code: self.state.code(),
             address: file.code_address.0,
-            state: StageState::Compute(ComputeState {
-                threads: compute.threads.numbers(),
-                group_id: compute.group_id.0,
-                tg_size: compute.tg_size,
-                thread_id_dims: compute.thread_id_dims.0,
-                lds_bytes: compute.lds_bytes.0,
-            }),
+            state: self.stage.clone(),
             wave_size: file.wave_size,
             user_data_base: file.user_data_base.0,
             user_data_count: self.user_data.len() as u32,
@@ -111,6 +107,15 @@ impl Request {
             ieee_mode: file.ieee_mode,
             scratch_bytes: file.scratch_bytes.0,
         }
+    }
+
+    /// `options`, with the pipeline state that the request gives.
+    pub(crate) fn options(&self, options: &Options) -> Options {
+        let mut options = options.clone();
+        if self.file.stage == Stage::Pixel {
+            options.pipeline.pixel = self.file.pixel.clone().unwrap_or_default().pipeline();
+        }
+        options
     }
 
     pub(crate) fn user_data(&self) -> &[u32] {
@@ -147,6 +152,28 @@ impl Request {
     pub(crate) fn check(&self, state: &State) -> Option<Result<(), Mismatch>> {
         self.file.expect.as_ref().map(|expect| expect::compare(expect, state))
     }
+}
+
+fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
+    let fields = [(Stage::Compute, file.compute.is_some()), (Stage::Pixel, file.pixel.is_some())];
+    if let Some((other, _)) = fields.iter().find(|&&(stage, given)| given && stage != file.stage) {
+        return Err(invalid(other, format!("a {} shader has no such state", file.stage)));
+    }
+    Ok(match (file.stage, &file.compute) {
+        (Stage::Pixel, _) => {
+            let pixel = file.pixel.clone().unwrap_or_default();
+            pixel.check()?;
+            StageState::Pixel(pixel.state())
+        }
+        (_, Some(compute)) => StageState::Compute(ComputeState {
+            threads: compute.threads.numbers(),
+            group_id: compute.group_id.0,
+            tg_size: compute.tg_size,
+            thread_id_dims: compute.thread_id_dims.0,
+            lds_bytes: compute.lds_bytes.0,
+        }),
+        (_, None) => return Err(RequestError::Invalid("missing field `compute`".to_owned())),
+    })
 }
 
 /// Refuses a kind of request whose fields the schema would only report as unknown.

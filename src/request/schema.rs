@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::draw::Draw;
 use super::frame::FrameResult;
+use super::pixel::Pixel;
 use super::value::{Axes, Number, Pattern, Words};
 use crate::program::{Isa, Stage, WaveSize};
 
@@ -37,7 +38,10 @@ pub(super) struct RequestFile {
     pub(super) ieee_mode: bool,
     #[serde(default)]
     pub(super) scratch_bytes: Number<u32>,
-    pub(super) compute: Compute,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) compute: Option<Compute>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) pixel: Option<Pixel>,
     #[serde(default)]
     pub(super) memory: Vec<Region>,
     #[serde(default)]
@@ -148,7 +152,7 @@ fn isa<'de, D: Deserializer<'de>>(input: D) -> Result<Isa, D::Error> {
 }
 
 fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
-    one_of(input, [Stage::Compute])
+    one_of(input, [Stage::Compute, Stage::Pixel])
 }
 
 /// The choice that prints as the given string.

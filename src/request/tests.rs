@@ -164,7 +164,7 @@ fn an_error_names_the_place_and_the_cause() {
     let half = "0*20000000";
     #[rustfmt::skip]
     let cases = [
-        (json!({ "stage": "pixel", "draw": {} }), "not supported yet: pixel"),
+        (json!({ "stage": "hull" }), "not supported yet: hull"),
         (json!({ "isa": "dxbc", "bindings": [] }), "not supported yet: dxbc"),
         (json!({ "version": 2, "new": 0 }), "not supported yet: version 2"),
         (json!({ "version": 0 }), "version: expected 1, not 0"),

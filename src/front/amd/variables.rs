@@ -33,6 +33,8 @@ impl Variable {
     pub const CLOCK_READINGS: Self = Self(255);
     pub const FIRST_VECTOR: u32 = 2 * Self::SCALARS;
     pub const FIRST_FLAG: u32 = Self::FIRST_VECTOR + Vgpr::COUNT as u32;
+    /// The last valid mask has left the lane's pixel out.
+    pub const KILLED: Self = Self(Self::FIRST_FLAG);
 
     pub const fn number(register: Sgpr) -> Self {
         Self(register.0 as u32)
@@ -48,7 +50,7 @@ impl Variable {
 
     /// Set while a jump to a place that the structuriser guards is under way.
     pub const fn flag(index: u32) -> Self {
-        Self(Self::FIRST_FLAG + index)
+        Self(Self::KILLED.0 + 1 + index)
     }
 
     pub const fn index(self) -> usize {

@@ -40,6 +40,8 @@ pub struct Guess {
     varies: Spread,
     /// Not a guess, but kept with them: a `read_first` picks the lanes that an iteration serves.
     pub heads_waterfall: bool,
+    /// Nor is this: an `any` stays a vote, of the quad.
+    pub votes_in_quad: bool,
 }
 
 pub struct LoopFrame {
@@ -65,7 +67,8 @@ impl Proof<'_> {
 
     pub fn begin_loop(&mut self, header: Value) {
         let func = self.func;
-        let next_exec = self.exec_param(header).map(|param| func[param].args[1]);
+        let exec = self.exec_param(header).filter(|_| !self.quads.holds_together(header));
+        let next_exec = exec.map(|param| func[param].args[1]);
         let mut again = func[func[header].closer()].args[0];
         while let Op::Not | Op::Any = func[again].op {
             again = func[again].args[0];
@@ -305,7 +308,8 @@ impl Proof<'_> {
 
     /// What lowering can use, once the proof holds.
     pub fn conclude(&self) -> Lanes {
-        let mut lanes = Lanes::default();
+        let needs_helpers = self.quads.needs_helpers;
+        let mut lanes = Lanes { needs_helpers, ..Lanes::default() };
         for (value, inst) in self.func.iter() {
             match inst.op {
                 Op::Param if inst.ty == Type::Bool => {
@@ -315,6 +319,8 @@ impl Proof<'_> {
                         lanes.invariant_params.push(value);
                     }
                 }
+                Op::Any if self.guess(value).votes_in_quad => lanes.quad_votes.push(value),
+                Op::Demote => lanes.never_kills = self.fact(inst.args[0]).truth.wave == FALSE,
                 Op::Repeat if self.guess(inst.args[1]).diverges => {
                     let exec = self.exec_param(inst.args[1]);
                     lanes.divergent_loops.extend(exec.map(|exec| (value, self.func[exec].args[1])));

@@ -12,6 +12,7 @@ mod blame;
 mod formula;
 mod loops;
 mod proof;
+mod quads;
 mod waterfall;
 
 use crate::ir::{Class, Function, Op, Value};
@@ -24,6 +25,9 @@ pub struct Lanes {
     invariant_params: Vec<Value>,
     /// The `repeat` of each loop that lanes leave one by one, and its next EXEC.
     divergent_loops: Vec<(Value, Value)>,
+    quad_votes: Vec<Value>,
+    needs_helpers: bool,
+    never_kills: bool,
 }
 
 pub fn analyse(func: &Function) -> Lanes {
@@ -45,6 +49,21 @@ impl Lanes {
     /// Whether a loop parameter keeps its first value in a lane that runs alone.
     pub fn is_invariant(&self, param: Value) -> bool {
         self.invariant_params.binary_search(&param).is_ok()
+    }
+
+    /// Whether a pixel that runs alone must still ask its quad for the outcome of a vote.
+    pub fn votes_in_quad(&self, vote: Value) -> bool {
+        self.quad_votes.binary_search(&vote).is_ok()
+    }
+
+    /// Whether a helper that runs alone must know that it is one. Otherwise it may act as a pixel.
+    pub fn needs_helpers(&self) -> bool {
+        self.needs_helpers
+    }
+
+    /// Whether every pixel is known to be in the last valid mask.
+    pub fn never_kills(&self) -> bool {
+        self.never_kills
     }
 
     /// What must also hold for a lane that runs alone to go round the loop of `repeat` again.

@@ -5,6 +5,7 @@ use cranelift_entity::EntityRef;
 use super::Lanes;
 use super::formula::{Formula, Formulas};
 use super::loops::{Ended, Guess, LoopFrame};
+use super::quads::{self, Quads};
 use crate::ir::{Access, Class, Function, Inst, Memory, Op, Type, Value};
 
 const FALSE: Formula = Formula::FALSE;
@@ -59,7 +60,8 @@ pub struct Proof<'f> {
     /// When the lane gets to the current instruction.
     pub reach: Truth,
     /// When the lane holds a thread.
-    launched: Formula,
+    pub launched: Formula,
+    pub quads: Quads,
     /// `reach` outside each open `if`.
     outer_reach: Vec<Truth>,
     pub loops: Vec<LoopFrame>,
@@ -86,6 +88,7 @@ pub fn prove(func: &Function) -> Lanes {
         facts: vec![blank; func.len()],
         reach: Truth { wave: TRUE, maybe: launched, surely: launched },
         launched,
+        quads: Quads::find(func),
         outer_reach: Vec::new(),
         loops: Vec::new(),
         guesses: vec![Guess::default(); func.len()],
@@ -140,7 +143,10 @@ impl Proof<'_> {
             Op::Select => self.select(value, x, [y, z]),
             Op::Merge => self.merge(value),
             Op::Not | Op::And | Op::Or | Op::Xor if inst.ty == Type::Bool => self.logic(value),
-            Op::Any => self.any(value),
+            Op::Any => {
+                let alone = self.any(value);
+                self.vote_in_quad(value, alone)
+            }
             Op::ReadFirstLane | Op::IEq if let Some(fact) = self.waterfall(value) => fact,
             _ => self.other(value),
         };
@@ -360,14 +366,16 @@ impl Proof<'_> {
             differs = self.formulas.or(differs, fact.differs);
             varies = self.formulas.or(varies, fact.varies);
         }
+        let is_of_quad = self.check_quad_operation(value);
         match inst.op.class() {
+            Class::Exchange if is_of_quad => (differs, varies) = (FALSE, TRUE),
             Class::Reduction | Class::Exchange => differs = self.across_lanes(inst, differs),
             Class::Effect => {
                 self.effect(value, differs);
                 varies = TRUE;
             }
             Class::Read if inst.op.is_predicated() => varies = self.read_varies(inst),
-            Class::LaneInput => varies = TRUE,
+            Class::LaneInput if !quads::is_of_primitive(inst) => varies = TRUE,
             _ => {}
         }
         self.opaque(value, |proof| proof.unknown(value), differs, varies)
@@ -403,6 +411,10 @@ impl Proof<'_> {
             _ if inst.op.is_predicated() => self.fact(inst.args[0]).truth,
             _ => Truth::same(self.launched),
         };
+        self.require_effect(value, active, differs);
+    }
+
+    pub fn require_effect(&mut self, value: Value, active: Truth, differs: Formula) {
         let happens = self.both(self.reach, active);
         let agreed = self.formulas.and(happens.surely, !differs);
         let wrong = self.formulas.choose(happens.wave, !agreed, happens.maybe);

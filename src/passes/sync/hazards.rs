@@ -24,7 +24,8 @@ pub struct Hazards {
 impl Hazards {
     pub fn find(func: &Function) -> Self {
         // In a larger group, the compiler has left every barrier that buffers need.
-        let is_one_wave = (2..=func.setup.lanes).contains(&func.setup.threads());
+        let is_one_wave = func.setup.modes.has_workgroups()
+            && (2..=func.setup.lanes).contains(&func.setup.threads());
         let matters = |inst: &Inst| share(inst).is_some() || is_one_wave && synchronises(inst);
         if !func.iter().any(|(_, inst)| matters(inst)) {
             return Self::default();

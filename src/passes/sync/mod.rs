@@ -4,8 +4,10 @@ mod address;
 mod barriers;
 mod hazards;
 mod phases;
+mod private_share;
 mod shared_memory;
 
 pub use barriers::make_barriers_uniform;
 pub use hazards::Hazards;
+pub use private_share::make_share_private;
 pub use shared_memory::{move_to_buffer, needs_buffer};

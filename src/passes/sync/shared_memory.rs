@@ -14,7 +14,7 @@ pub fn needs_buffer(func: &Function, target: &Target) -> bool {
     func.setup.shared_words > 0 && func.iter().any(|(_, inst)| needs(inst) && is_shared(inst))
 }
 
-fn is_shared(inst: &Inst) -> bool {
+pub fn is_shared(inst: &Inst) -> bool {
     inst.op.has_access() && Access::from_immediate(inst.imm).memory == Memory::Shared
 }
 

@@ -5,13 +5,16 @@
 
 mod pack;
 mod pattern;
+pub mod quads;
 mod share;
+mod small;
+mod spare;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
 
 use std::cmp::Ordering;
 
-use crate::ir::{Builder, Flow, Function, Inst, Op, Setup, U32, Value};
+use crate::ir::{Bool, Builder, Flow, Function, Inst, Level, Op, Setup, U32, Value};
 use crate::{Error, ErrorKind, Phase, Strategy, Target};
 
 /// How the threads of a guest workgroup map to the invocations of a host one.
@@ -28,6 +31,11 @@ impl Placement {
     /// Prefers lanes that run alone. Packing may still fit a group that is too large for that.
     pub fn choose(guest: Setup, needs_wave: bool, target: &Target) -> Result<Self, Error> {
         let (threads, subgroup) = (guest.threads(), target.subgroup_size);
+        if !guest.modes.has_workgroups() {
+            let (strategy, lanes) =
+                if needs_wave { (Strategy::Small, guest.lanes) } else { (Strategy::Lane, 1) };
+            return Ok(Self { strategy, guest, group_size: [lanes, 1, 1], subgroup: threads });
+        }
         let fits = |size: [u32; 3]| {
             size.iter().product::<u32>() <= target.max_invocations
                 && size.iter().zip(target.max_group_size).all(|(&size, limit)| size <= limit)
@@ -68,7 +76,22 @@ impl Placement {
 
     /// The subgroup size that the result needs.
     pub fn subgroup_size(&self) -> Option<u32> {
-        (!self.is_alone()).then_some(self.subgroup)
+        matches!(self.strategy, Strategy::Native | Strategy::Packed).then_some(self.subgroup)
+    }
+
+    /// What [`fit`](Self::fit) is handed. It finds the first lane of a small wave itself.
+    pub fn level(&self) -> Level {
+        if self.strategy == Strategy::Small { Level::Guest } else { Level::Host }
+    }
+
+    /// How many invocations can see each other's LDS, in a stage without workgroups.
+    pub fn share_copies(&self) -> u32 {
+        if self.is_alone() { 1 } else { self.subgroup }
+    }
+
+    /// Whether the lane holds a thread.
+    pub fn launched<'b>(&self, b: &'b Builder) -> Bool<'b> {
+        if self.is_alone() { b.lit(true) } else { self.thread_in_wave(b).lt(self.guest.threads()) }
     }
 
     /// What the lowered function runs in.
@@ -85,8 +108,11 @@ impl Placement {
 
     /// Makes a lowered function run on subgroups that are not as wide as its waves.
     pub fn fit(&self, func: &Function) -> Result<Option<Function>, Error> {
+        if self.strategy == Strategy::Small {
+            return small::fit(func, self.subgroup).map(Some);
+        }
         match self.subgroup_size().map(|subgroup| subgroup.cmp(&self.guest.lanes)) {
-            Some(Ordering::Less) => pack::pack(func, self.subgroup).map(Some),
+            Some(Ordering::Less) => pack::pack(func, self.subgroup, None).map(Some),
             Some(Ordering::Greater) => Ok(Some(share::share(func, self.subgroup))),
             Some(Ordering::Equal) | None => Ok(None),
         }
@@ -96,10 +122,15 @@ impl Placement {
     #[inline]
     fn lower_alone(&self, b: &Builder, inst: &Inst) -> Option<Value> {
         let lanes = self.guest.lanes;
-        let thread = || b.input::<u32>(Op::ThreadIndex, 0);
+        let thread = || match self.guest.threads() {
+            _ if self.guest.modes.has_workgroups() => b.input::<u32>(Op::ThreadIndex, 0),
+            1 => b.lit(0),
+            _ => quads::lane(b),
+        };
         let [x, y, ..] = inst.args;
         Some(match inst.op {
             Op::Launched => Value::TRUE,
+            Op::Barrier if !self.guest.modes.has_workgroups() => Value::ENTRY,
             Op::Any | Op::ReadFirstLane | Op::ReadLane | Op::Shuffle => x,
             // The analysis has shown that nothing depends on this number.
             Op::Ballot => Value::ZERO,
@@ -114,21 +145,27 @@ impl Placement {
     }
 
     /// Threads are numbered by subgroup, since a host may order its invocations as it likes.
+    fn thread_in_wave<'b>(&self, b: &'b Builder) -> U32<'b> {
+        let lane = b.input::<u32>(Op::LaneId, 0);
+        match self.group_size[0] == self.guest.lanes {
+            true => lane,
+            false => (b.input::<u32>(Op::WaveIndex, 0) << self.guest.lanes.ilog2()) + lane,
+        }
+    }
+
     #[inline]
     fn lower_in_wave(&self, b: &Builder, inst: &Inst) -> Option<Value> {
         let is_one_wave = self.group_size[0] == self.guest.lanes;
         let lane = || b.input::<u32>(Op::LaneId, 0);
-        let thread = || match is_one_wave {
-            true => lane(),
-            false => (b.input::<u32>(Op::WaveIndex, 0) << self.guest.lanes.ilog2()) + lane(),
-        };
+        let thread = || self.thread_in_wave(b);
         let [x, y, ..] = inst.args;
         Some(match inst.op {
-            Op::Launched => thread().lt(self.guest.threads()).value,
+            Op::Launched => self.launched(b).value,
             Op::ThreadIndex => thread().value,
             Op::ThreadId => self.thread_id(thread(), inst.imm as usize),
             Op::WaveIndex if is_one_wave => Value::ZERO,
             Op::LaneBit => lane_bit(lane(), b.val(x), b.val(y)),
+            Op::ReadFirstLane if self.strategy == Strategy::Small => return None,
             Op::ReadFirstLane => b.op(Op::ReadLane, &[x, self.first_lane(b, y)]),
             Op::Barrier if is_one_wave => b.op(Op::WaveBarrier, &[]),
             _ => return None,

@@ -11,13 +11,12 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
+use super::spare::Spare;
 use crate::ir::{Access, Builder, Class, Function, Inst, Memory, Op, Setup, U32, Value};
 use crate::{Error, ErrorKind, Phase};
 
-/// A wave64 on subgroups of 4.
-const MAX_PARTS: usize = 16;
-
-pub fn pack(source: &Function, subgroup: u32) -> Result<Function, Error> {
+/// `spare` is for a wave whose threads are all in its first part.
+pub fn pack(source: &Function, subgroup: u32, spare: Option<Spare>) -> Result<Function, Error> {
     let parts = source.setup.lanes / subgroup;
     let setup = Setup {
         group_size: [source.setup.threads() / parts, 1, 1],
@@ -26,13 +25,14 @@ pub fn pack(source: &Function, subgroup: u32) -> Result<Function, Error> {
         ..source.setup
     };
     let parts = parts as usize;
-    let b = Builder::new(setup, source.len() * parts);
+    let b = Builder::new(setup, source.len() * if spare.is_some() { 2 } else { parts });
     b.inherit_varyings(source);
     let mut packer = Packer {
         source,
         b: &b,
         subgroup,
         parts,
+        spare,
         is_scalar: scalars(source),
         copies: vec![Value::ENTRY; source.len() * parts],
         routes: FxHashMap::default(),
@@ -70,7 +70,7 @@ fn is_private(inst: &Inst) -> bool {
 #[derive(Clone, Copy, Default)]
 struct Route {
     /// A bit for each part that they may read.
-    sources: u32,
+    sources: u64,
     /// Each reads a lane of its own invocation.
     is_local: bool,
 }
@@ -80,11 +80,12 @@ struct Packer<'a> {
     b: &'a Builder,
     subgroup: u32,
     parts: usize,
+    spare: Option<Spare>,
     is_scalar: Vec<bool>,
     /// For each value of the source, its copy in each part.
     copies: Vec<Value>,
     /// By the value that names the lanes.
-    routes: FxHashMap<Value, [Route; MAX_PARTS]>,
+    routes: FxHashMap<Value, Vec<Route>>,
 }
 
 impl<'a> Packer<'a> {
@@ -146,16 +147,28 @@ impl<'a> Packer<'a> {
             let copy = self.copy_part(inst, parts.start);
             return self.set(value, parts, copy);
         }
-        for part in parts {
+        let computed = self.computed(value, parts.clone());
+        if let Some(truth) = self.spare.as_ref().and_then(|spare| spare.truth(value)) {
+            self.set(value, computed.end..parts.end, Value::from_bool(truth));
+        }
+        for part in computed {
             let copy = self.copy_part(inst, part);
             self.set(value, part..part + 1, copy);
+        }
+    }
+
+    /// Those of `parts` in which a value that is not a scalar is computed.
+    fn computed(&self, value: Value, parts: Range<usize>) -> Range<usize> {
+        match &self.spare {
+            Some(spare) if !spare.is_needed(value) => parts.start..parts.start.max(1),
+            _ => parts,
         }
     }
 
     fn carry(&self, header: Value, parts: Range<usize>) {
         for param in self.source.params(header) {
             let copies = if self.is_scalar[param.index()] { 1 } else { parts.len() };
-            for part in parts.clone().take(copies) {
+            for part in self.computed(param, parts.clone()).take(copies) {
                 self.b.set_next(self.of(param, part), self.of(self.source[param].args[1], part));
             }
         }
@@ -163,6 +176,15 @@ impl<'a> Packer<'a> {
 
     fn copy_part(&mut self, inst: &Inst, part: usize) -> Value {
         let mut args = inst.args.map(|arg| self.of(arg, part));
+        // The operands that these ignore may not have been computed.
+        match (inst.op, args[0]) {
+            (Op::Select, Value::TRUE) => return args[1],
+            (Op::Select, Value::FALSE) => return args[2],
+            (op, Value::FALSE) if op.is_predicated() => {
+                return self.b.emit(op, inst.ty, &args[..1], 0);
+            }
+            _ => {}
+        }
         if is_private(inst) {
             let first = part as u32 * self.source.setup.private_words;
             args[1] = (self.b.val::<u32>(args[1]) + first).value;
@@ -200,8 +222,17 @@ impl<'a> Packer<'a> {
             }
             Op::ReadLane => {
                 let lane = b.val::<u32>(self.of(y, 0));
-                let value = self.choose(u32::MAX, lane, |part| b.val(self.of(x, part)))?;
+                let parts = lane.constant().map_or(u64::MAX, |lane| 1 << (lane as u32 / subgroup));
+                let value = self.choose(parts, lane, |part| b.val(self.of(x, part)))?;
                 b.op(Op::ReadLane, &[value.value, (lane & (subgroup - 1)).value])
+            }
+            Op::ReadFirstLane => {
+                let first = |part| b.op(inst.op, &[self.of(x, part), self.of(y, part)]);
+                let is_on = |part| b.val::<bool>(self.of(y, part)).any().value;
+                let parts = (0..self.parts).rev().filter(|&part| self.of(y, part) != Value::FALSE);
+                parts.fold(first(0), |later, part| {
+                    b.op(Op::Select, &[is_on(part), first(part), later])
+                })
             }
             Op::Shuffle => {
                 let route = self.route(y, part);
@@ -219,7 +250,7 @@ impl<'a> Packer<'a> {
     /// What `value` gives for the part that holds `lane`, which is one of the bits of `parts`.
     fn choose(
         &self,
-        parts: u32,
+        parts: u64,
         lane: U32<'a>,
         value: impl Fn(usize) -> U32<'a>,
     ) -> Option<U32<'a>> {
@@ -237,7 +268,7 @@ impl<'a> Packer<'a> {
         let routes = self.routes.entry(index).or_insert_with(|| {
             let pattern = Pattern::of(source, index);
             let (low, high) = (subgroup - 1, source.setup.lanes - subgroup);
-            let mut routes = [Route::default(); MAX_PARTS];
+            let mut routes = vec![Route::default(); parts as usize];
             for (route, part) in routes.iter_mut().zip(0..parts) {
                 let lanes = || part * subgroup..(part + 1) * subgroup;
                 let reads =

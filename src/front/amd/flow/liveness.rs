@@ -288,6 +288,7 @@ impl Scan {
                     {
                         Action::ReadMask
                     }
+                    Salu::Wqm if is_mask_wide => Action::ReadMask,
                     Salu::Bitwise(_) | Salu::Not | Salu::SaveExec(_) | Salu::WriteExec(_)
                         if is_mask_wide =>
                     {

@@ -71,11 +71,15 @@ impl<'b> Lifter<'b> {
 
     fn send_message(&mut self, message: u16) -> Result<(), Error> {
         const INTERRUPT: u16 = 1;
+        const ORDERED_PIXELS_DONE: u16 = 7;
         match message & 0xf {
+            // The host's critical section lasts to the end.
+            ORDERED_PIXELS_DONE if self.is_pixel() => Ok(()),
             // It goes to the driver's debugger or profiler.
             INTERRUPT => Ok(()),
             other => {
-                Err(unsupported(format!("message {other} has no meaning in a compute shader")))
+                let stage = self.program.state.stage();
+                Err(unsupported(format!("message {other} has no meaning in a {stage} shader")))
             }
         }
     }

@@ -86,6 +86,12 @@ impl<'b> Lifter<'b> {
         };
         let (source, lane) = (self.whole_vgpr(register), self.lane_id());
         let (value, written) = match inst.form {
+            Form::Dpp(dpp @ Dpp { control: DppControl::QuadPermute(selects), .. })
+                if self.is_pixel() =>
+            {
+                let (value, readable) = self.quad_fetch(source, selects, dpp.fetch_inactive);
+                (value, (readable | dpp.bound_control) & self.dpp_enabled(dpp))
+            }
             Form::Dpp(dpp) => {
                 let (from, in_range) = dpp_lane(dpp.control, lane);
                 let rules =
@@ -149,6 +155,7 @@ impl<'b> Lifter<'b> {
                 let step = if high & 1 == 0 { middle } else { middle.wrapping_neg() };
                 (lane & (low | 32)) | ((lane + step) & (!low & 31))
             }
+            _ if self.is_pixel() => return self.quad_fetch(source, pattern as u8, false).0,
             _ => quad_permute(lane, pattern as u8),
         };
         shuffle_or_zero(source, self.exec(), from)

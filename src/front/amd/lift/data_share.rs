@@ -129,7 +129,8 @@ impl<'b> Lifter<'b> {
     /// The `LDS_DIRECT` source: M0 holds its address, and above that its type.
     pub(super) fn lds_direct(&self) -> U32<'b> {
         let m0 = self.sgpr(Sgpr::M0);
-        let word: U32 = self.b.val(self.lds_place(self.exec(), m0 & 0xffff, 4).load(1));
+        let load = || self.b.val(self.lds_place(self.exec(), m0 & 0xffff, 4).load(1));
+        let word = self.direct_parameter().unwrap_or_else(load);
         let bits = self.b.lit(8u32) << m0.field(16, 2).min(2);
         m0.bit(18).select(word.signed_field(0, bits).cast::<u32>(), word.field(0, bits))
     }
@@ -266,9 +267,11 @@ impl<'b> Lifter<'b> {
         let words = 0..self.program.wave_size.lanes() / 32;
         let counts = words.map(|word| self.exec().ballot(word).unary::<u32>(Op::BitCount));
         let count = counts.fold(self.b.lit(0), |sum, count| sum + count);
-        let place = window.place(self.lane_id().eq(0), (self.b.lit(0), inst.offset.into()), 4, 4);
+        let leader = self.leader();
+        let place =
+            window.place(self.lane_id().eq(leader), (self.b.lit(0), inst.offset.into()), 4, 4);
         let old = self.b.val::<u32>(place.update(Update::Native(op), &[count.value]));
-        self.set_vgpr(inst.dst, old.binary(Op::ReadLane, 0u32));
+        self.set_vgpr(inst.dst, old.binary(Op::ReadLane, leader));
     }
 
     /// The offset's low byte picks the counter. Its high byte says whether to swap rather than
@@ -287,7 +290,8 @@ impl<'b> Lifter<'b> {
         };
         let old = if counters == 1 {
             let data = data.binary(Op::ReadFirstLane, exec);
-            update(lane.eq(0) & exec.any(), first, data).binary(Op::ReadLane, 0u32)
+            let leader = self.leader();
+            update(lane.eq(leader) & exec.any(), first, data).binary(Op::ReadLane, leader)
         } else {
             update(lane.lt(counters) & exec, first + lane, data)
         };

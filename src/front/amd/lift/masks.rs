@@ -84,6 +84,10 @@ impl<'b> Lifter<'b> {
                 self.set_scc_from(new);
                 return Ok(true);
             }
+            Salu::Wqm if self.is_pixel() && self.forms(a)?.bit != ABSENT => {
+                let mask = self.b.val(self.forms(a)?.bit);
+                Forms { numbers: [ABSENT; 2], bit: self.whole_quad(mask).value }
+            }
             Salu::Wqm => {
                 Forms { numbers: self.numbers(a)?.map(|mask| whole_quads(mask).value), bit: ABSENT }
             }

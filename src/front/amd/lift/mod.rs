@@ -8,10 +8,13 @@ mod cross_lane;
 mod data_share;
 mod driver;
 mod entry;
+mod export;
 mod flat;
 mod image;
-mod masks;
 mod ray;
+mod interpolate;
+mod masks;
+mod quads;
 mod registers;
 mod relative;
 mod scalar_memory;
@@ -105,9 +108,8 @@ impl<'b> Lifter<'b> {
 
             Kind::Image(image) => self.image(image),
 
-            Kind::Interp(_) | Kind::Export(_) => {
-                Err(unsupported("a compute shader has no attributes or exports"))
-            }
+            Kind::Interp(interp) => self.interpolate(interp),
+            Kind::Export(export) => self.export(export),
         }
     }
 

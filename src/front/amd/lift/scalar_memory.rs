@@ -84,10 +84,11 @@ impl<'b> Lifter<'b> {
         let data = (0..access.data_dwords()).map(|word| self.sgpr(inst.data.dword(word)).value);
         let data = b.vector(&data.collect::<SmallVec<[Value; 4]>>());
         let place = Place { space, base, place, format: None, coherent: inst.cache.glc };
-        let old = self.access_memory(access, self.lane_id().eq(0), &place, data);
+        let leader = self.leader();
+        let old = self.access_memory(access, self.lane_id().eq(leader), &place, data);
         for word in 0..access.result_dwords(inst.cache.glc) {
             let old = b.val::<u32>(b.extract(old, word.into()));
-            self.set_sgpr(inst.data.dword(word), old.binary(Op::ReadLane, 0u32));
+            self.set_sgpr(inst.data.dword(word), old.binary(Op::ReadLane, leader));
         }
     }
 }

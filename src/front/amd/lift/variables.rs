@@ -31,7 +31,7 @@ impl Variables {
     /// Registers start as zero, and flags as false.
     pub fn new(flags: usize) -> Self {
         let cell = |value| Cell { value, scope: 0 };
-        let mut cells = vec![cell(Value::ZERO); Variable::FIRST_FLAG as usize + flags];
+        let mut cells = vec![cell(Value::ZERO); Variable::flag(flags as u32).index()];
         cells[Variable::SCALARS as usize..Variable::FIRST_VECTOR as usize].fill(cell(Value::FALSE));
         cells[Variable::FIRST_FLAG as usize..].fill(cell(Value::FALSE));
         cells[Variable::SCC.index()] = cell(Value::FALSE);

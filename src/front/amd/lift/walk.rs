@@ -100,6 +100,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 Statement::Stop => self.live = Live::always(self.lifter.program.wave_size),
             }
         }
+        self.lifter.leave();
         Ok(self.indirect)
     }
 
@@ -246,6 +247,9 @@ impl<'a, 'b> Walk<'a, 'b> {
             .take_while(|register| register.index() < lifter.vector_count)
         {
             carry(Variable::vector(register), false, lifter.whole_vgpr(register).value);
+        }
+        if lifter.is_pixel() {
+            carry(Variable::KILLED, false, lifter.variables.get(Variable::KILLED));
         }
 
         lifter.b.begin_loop(lifter.exec().value);

@@ -92,7 +92,7 @@ fn packing_repeats_a_branch_that_lanes_take_on_their_own() {
         b.begin_else();
         let merged = b.merge(b.end_if(), odd, lane.value);
         b.store(ir::Access::new(ir::Memory::Shared), b.lit(true), lane, merged);
-        super::super::pack::pack(&b.finish(), 16)
+        super::super::pack::pack(&b.finish(), 16, None)
     };
     let packed = build(&|b| (b.input::<u32>(Op::LaneId, 0) * 3).value).unwrap();
     assert!(ir::verify(&packed, ir::Level::Host).is_ok());

@@ -2,6 +2,7 @@
 
 use crate::ImageType;
 use crate::front::amd::isa::{Access, Ds, Image, ImageFlags, ImageKind, Operand, Sgpr, Smem, Vgpr};
+pub use crate::ir::ExportTarget;
 
 /// The cache bits of a memory instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -258,14 +259,4 @@ impl ExportInst {
     pub fn component(&self, index: usize) -> Option<Vgpr> {
         (self.enable >> index & 1 != 0).then(|| self.src[index >> u8::from(self.compressed)])
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExportTarget {
-    Color(u8),
-    Depth,
-    Null,
-    Position(u8),
-    Primitive,
-    Parameter(u8),
 }

@@ -127,6 +127,7 @@ impl<'b> Lifter<'b> {
             Mode => self.write_mode(span, value),
             FlatScratchLow => self.write_hidden(low, span.first, span.width(), value),
             FlatScratchHigh => self.write_hidden(high, span.first, span.width(), value),
+            PopsPacker if self.is_pixel() => {}
             PopsPacker => return Err(unsupported("POPS_PACKER needs ordered pixel shading")),
             // Only a trap handler can see these change, or change them at all.
             TrapStatus | TrapAddress | Status | HardwareId | GprAllocation | LdsAllocation

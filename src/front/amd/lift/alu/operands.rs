@@ -78,6 +78,8 @@ impl<'b> Lifter<'b> {
             Special::PrivateBase => address(PRIVATE_APERTURE, 0),
             Special::PrivateLimit => address(PRIVATE_APERTURE, u32::MAX),
             Special::LdsDirect => self.lds_direct().into(),
+            // No wave waits for this, since none overlaps another.
+            Special::PopsExitingWaveId if self.is_pixel() => address(0, 0),
             Special::PopsExitingWaveId => {
                 return Err(unsupported("`pops_exiting_wave_id` needs ordered pixel shading"));
             }

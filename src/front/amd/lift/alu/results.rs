@@ -6,7 +6,9 @@ use super::mode::Rounding;
 use super::vector::Vector;
 use super::wide::Wide;
 use super::{bits, convert, float};
-use crate::front::amd::isa::{Form, Half, Part, Sdwa, Type, Unused, Valu, Vgpr};
+use crate::front::amd::isa::{
+    Form, Half, Interp, InterpInst, Part, Sdwa, Type, Unused, Valu, Vgpr,
+};
 use crate::front::amd::lift::Lifter;
 use crate::ir::{F32, Float, Op, U32, Val, Value};
 use crate::{Isa, NoteKind};
@@ -104,6 +106,24 @@ impl<'b> Lifter<'b> {
             }
             _ => value,
         }
+    }
+
+    /// Finishes and writes an interpolated value, as it would that of a multiply-add.
+    pub fn write_interpolated(&mut self, interp: &InterpInst, value: F32<'b>) {
+        let (mode, modifiers, is_half) =
+            (self.float_mode(), interp.modifiers, interp.op == Interp::P2Half);
+        let ty = if is_half { Type::F16 } else { Type::F32 };
+        let scales = !mode.ieee() && !mode.denormals(ty).keeps_results;
+        let value =
+            modifiers.omod().filter(|_| scales).map_or(value, |factor| value * factor + 0.0);
+        let value = if modifiers.clamp() { float::clamp(value, mode.dx10_clamp()) } else { value };
+        let word = if is_half {
+            let half = if modifiers.op_sel_dst() { Half::High } else { Half::Low };
+            bits::with_half(self.vgpr(interp.dst), half, convert::to_half(value, mode.rounding(ty)))
+        } else {
+            value.cast()
+        };
+        self.set_vgpr(interp.dst, word);
     }
 
     /// Writes a finished value to the lanes of `v`.

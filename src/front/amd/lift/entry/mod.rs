@@ -1,0 +1,95 @@
+//! The registers that the hardware fills before a wave starts, with a file for each stage.
+//!
+//! A stage without workgroups is lifted as the least wave that the hardware may launch: its
+//! `group_size` is one quad or one vertex, and the other lanes hold no thread.
+
+mod compute;
+mod pixel;
+
+use super::Lifter;
+use super::variables::Variable;
+use crate::front::amd::isa::Sgpr;
+use crate::ir::{Denormals, Op, Setup};
+use crate::{Error, ErrorKind, Isa, Phase, Program, StageState, WaveSize};
+
+const MAX_LDS_BYTES: u32 = 64 << 10;
+const MAX_USER_SGPRS: u32 = 32;
+/// `TMPRING_SIZE.WAVESIZE` has 13 bits and counts KiB for 64 lanes.
+const MAX_SCRATCH_BYTES: u32 = 128 << 10;
+
+fn invalid(reason: String) -> Error {
+    Error::new(ErrorKind::Invalid, Phase::Lift, reason)
+}
+
+/// Checks the state of a program, and says what its function runs in.
+pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
+    let stage = match &program.state {
+        StageState::Compute(state) => compute::setup(state)?,
+        StageState::Pixel(state) => pixel::setup(state)?,
+    };
+    let reason = if program.wave_size == WaveSize::Wave32 && program.isa != Isa::Rdna2 {
+        format!("{} has no wave32", program.isa)
+    } else if program.scratch_bytes > MAX_SCRATCH_BYTES {
+        format!(
+            "a lane has at most {MAX_SCRATCH_BYTES} bytes of scratch, not {}",
+            program.scratch_bytes
+        )
+    } else if program.user_data_count.max(program.user_data_base) > MAX_USER_SGPRS {
+        format!(
+            "there are at most {MAX_USER_SGPRS} user SGPRs, from s{MAX_USER_SGPRS} at the latest"
+        )
+    } else if !program.address.is_multiple_of(4) || program.address >> 48 != 0 {
+        format!("{:#x} is not a 48-bit address of a word", program.address)
+    } else {
+        return Ok(Setup {
+            lanes: program.wave_size.lanes(),
+            private_words: program.scratch_bytes.div_ceil(4),
+            denormals: Denormals {
+                keep_f32: program.float_mode & 0x30 != 0,
+                keep_f64: program.float_mode & 0xc0 != 0,
+            },
+            ..stage
+        });
+    };
+    Err(invalid(reason))
+}
+
+fn lds_words(bytes: u32) -> Result<u32, Error> {
+    if bytes > MAX_LDS_BYTES {
+        return Err(invalid(format!("LDS has at most {MAX_LDS_BYTES} bytes, not {bytes}")));
+    }
+    Ok(bytes.div_ceil(4))
+}
+
+impl Lifter<'_> {
+    /// The `MODE` register at entry.
+    pub(super) fn entry_mode(&self) -> u32 {
+        let program = self.program;
+        u32::from(program.float_mode)
+            | u32::from(program.dx10_clamp) << 8
+            | u32::from(program.ieee_mode) << 9
+    }
+
+    /// The wave's scratch offset follows the other system SGPRs. It stays zero, since each
+    /// lane's scratch is private on the host.
+    pub(super) fn enter(&mut self) {
+        let (b, program) = (self.b, self.program);
+        self.variables.set(Variable::MODE, b.lit(self.entry_mode()).value);
+        for index in 0..program.user_data_count {
+            let register = Sgpr((program.user_data_base + index) as u8);
+            self.set_sgpr(register, b.input(Op::UserData, index.into()));
+        }
+        let first_system = Sgpr((program.user_data_base + program.user_data_count) as u8);
+        match &program.state {
+            StageState::Compute(state) => self.enter_compute(state, first_system),
+            StageState::Pixel(state) => self.enter_pixel(state, first_system),
+        }
+    }
+
+    /// What the hardware does once the wave has ended.
+    pub(super) fn leave(&mut self) {
+        if self.is_pixel() {
+            self.leave_pixel();
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Lowers a graphics stage's guest operations, now that the pipeline state is known.
+//!
+//! This is a part of the one lowering pass. Each stage has a type of its own.
+
+mod pixel;
+
+use crate::ir::{Bool, Inst, Modes, Value};
+use crate::{Error, ErrorKind, Options, Phase, Shader};
+use pixel::Pixel;
+
+pub enum Stages<'a> {
+    Compute,
+    Pixel(Box<Pixel<'a>>),
+}
+
+impl<'a> Stages<'a> {
+    /// Starts the function. `launched` is true in the lanes that hold a vertex or a pixel.
+    pub fn begin(
+        shader: &Shader,
+        launched: impl FnOnce() -> Bool<'a>,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
+        Ok(match shader.func.setup.modes {
+            Modes::Pixel(_) => Self::Pixel(Box::new(Pixel::begin(shader, launched(), options)?)),
+            _ => Self::Compute,
+        })
+    }
+
+    /// The replacement of an operation that is particular to the stage.
+    #[inline]
+    pub fn lower(&self, inst: &Inst) -> Result<Option<Value>, Error> {
+        match self {
+            Self::Compute => Ok(None),
+            Self::Pixel(pixel) => pixel.lower(inst),
+        }
+    }
+
+    /// Ends the function.
+    pub fn end(&self) {
+        match self {
+            Self::Compute => {}
+            Self::Pixel(pixel) => pixel.end(),
+        }
+    }
+}
+
+/// The error for pipeline state that cannot work.
+fn invalid(reason: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, Phase::Compile, reason)
+}
