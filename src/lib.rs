@@ -22,6 +22,7 @@ mod program;
 #[cfg(feature = "cli")]
 mod request;
 mod resources;
+mod scale;
 mod shader;
 mod target;
 #[cfg(test)]
@@ -55,5 +56,6 @@ pub use resources::{
     Binding, BindingKind, Buffer, ConstantBlock, DescriptorSource, Directory, ImageBinding,
     ImageView, Key, Layout, PageTable, Plan, Resolved, SamplerBinding, SamplerMode, ViewFormat,
 };
+pub use scale::ResolutionScale;
 pub use shader::{Recompiled, Shader, lift, recompile};
 pub use target::{FloatControls, Graphics, Target};

@@ -37,7 +37,6 @@ pub(crate) struct Interface {
     pub notes: Notes,
 }
 
-#[cfg(feature = "cli")]
 impl Interface {
     /// That of a generated function, which has no guest code and binds nothing.
     pub(crate) fn unbound(func: &crate::ir::Function) -> Self {

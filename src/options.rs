@@ -1,6 +1,6 @@
 //! What `compile` takes besides the key.
 
-use crate::{Accuracy, Layout, PipelineState, Target};
+use crate::{Accuracy, Layout, PipelineState, ResolutionScale, Target};
 
 /// How the lanes of a guest wave are laid on the host's invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,8 @@ pub struct Options {
     pub accuracy: Accuracy,
     /// The state around a graphics shader.
     pub pipeline: PipelineState,
+    /// What is larger on the host than on the guest.
+    pub scale: ResolutionScale,
     /// Keeps whole waves together even where the lanes are independent.
     pub force_waves: bool,
 }

@@ -1,11 +1,18 @@
 //! The order of the passes, and why.
 
+use crate::back::spirv;
 use crate::front::amd;
 use crate::ir::{self, Builder, Function, Level};
 use crate::module::Interface;
-use crate::passes::{lanes, lower::Lower, stages::Stages, sync, waves::Placement};
+use crate::passes::{
+    lanes,
+    lower::Lower,
+    stages::{Stages, barycentrics},
+    sync,
+    waves::Placement,
+};
 use crate::resources::{self, Resources};
-use crate::{BindingKind, Error, GuestMemory, Key, Options, Program, Shader};
+use crate::{BindingKind, Error, GuestMemory, Key, Module, Options, Program, Shader};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -27,6 +34,7 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error
 
 /// Everything that depends on the key and the host.
 pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, Error> {
+    options.scale.check()?;
     let mut notes = shader.notes.clone();
     let hazard = shader.hazards.first().map(|access| shader.func.offset(access));
     let forced_by = shader.lanes.needs_wave().or(hazard);
@@ -76,6 +84,17 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
         notes,
     };
     Ok(Lowered { func, interface })
+}
+
+/// Writes a lowered function, after any stage that it needs before it on this host.
+pub fn write(lowered: Lowered, options: &Options) -> Result<Vec<Module>, Error> {
+    let Lowered { func, interface } = lowered;
+    let Some(pair) = barycentrics::emulate(&func, options)? else {
+        return Ok(vec![spirv::write(&func, interface, options)?]);
+    };
+    let [geometry, pixel] = pair.map(|func| tidy(func, "barycentrics"));
+    let generated = spirv::write(&geometry, Interface::unbound(&geometry), options)?;
+    Ok(vec![generated, spirv::write(&pixel, interface, options)?])
 }
 
 /// Ends a pass that gives host operations.

@@ -5,9 +5,7 @@ use crate::ir::Function;
 use crate::note::Notes;
 use crate::passes::{lanes::Lanes, sync::Hazards};
 use crate::resources::Trace;
-use crate::{
-    Error, GuestMemory, Key, Module, Options, Plan, Program, Resolved, Stage, back, pipeline,
-};
+use crate::{Error, GuestMemory, Key, Module, Options, Plan, Program, Resolved, Stage, pipeline};
 
 /// A lifted program. It depends on neither descriptor values nor the host.
 #[derive(Debug)]
@@ -76,8 +74,7 @@ impl Shader {
     /// Writes the modules for one variant, in pipeline order. A compute shader has one.
     pub fn compile(&self, key: &Key, options: &Options) -> Result<Vec<Module>, Error> {
         pipeline::lower(self, key, options)
-            .and_then(|lowered| back::spirv::write(&lowered.func, lowered.interface, options))
-            .map(|module| vec![module])
+            .and_then(|lowered| pipeline::write(lowered, options))
             .map_err(|error| self.source.locate(error))
     }
 }

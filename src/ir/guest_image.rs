@@ -100,6 +100,13 @@ impl ImageForm {
         self.options = self.options & !(1 << option as u8) | (on as u16) << option as u8;
     }
 
+    /// Whether it leaves its level of detail to the hardware.
+    pub fn is_implicit(self) -> bool {
+        use ImageOption::*;
+        self.action.has_sampler()
+            && ![Level, LevelZero, Gradients].into_iter().any(|it| self.has(it))
+    }
+
     /// The numbers of the components that move.
     pub fn components(self) -> impl Iterator<Item = usize> {
         (0..4).filter(move |at| self.mask >> at & 1 != 0)

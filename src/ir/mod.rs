@@ -35,8 +35,8 @@ mod float;
 mod fold;
 mod guest;
 mod guest_image;
-mod image;
 mod guest_stage;
+mod image;
 mod memory;
 mod modes;
 mod op;
@@ -59,8 +59,8 @@ pub use eval::{DivisionLimits, evaluate};
 pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use guest_image::{ImageAction, ImageForm, ImageOption};
-pub use image::{ImageCall, Operand};
 pub use guest_stage::{Attribute, Export, ExportTarget, PixelInput, Term, Weights};
+pub use image::{ImageCall, Operand};
 pub use memory::{Access, AtomicOp, Memory};
 pub use modes::{
     DepthPromise, Domain, GeometryModes, Interlock, MeshModes, Modes, PixelModes, Primitive,

@@ -84,7 +84,13 @@ impl Request {
         if let Some(expect) = &file.expect {
             expect::validate(expect, &state)?;
         }
-        Ok(Self { stage: stage_state(&file)?, user_data: file.user_data.iter().collect(), state, linked, file })
+        Ok(Self {
+            stage: stage_state(&file)?,
+            user_data: file.user_data.iter().collect(),
+            state,
+            linked,
+            file,
+        })
     }
 
     /// The request as a file, with every default spelt out and without its `x-` notes.

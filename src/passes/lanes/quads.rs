@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 
 use super::formula::Formula;
 use super::proof::{Fact, Proof, Truth};
-use crate::ir::{Attribute, Class, Function, Inst, Modes, Op, Term, Type, Value};
+use crate::ir::{Attribute, Class, Function, ImageForm, Inst, Modes, Op, Term, Type, Value};
 
 /// What a quad operation asks of a value.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +36,9 @@ pub struct Quads {
 fn shared_operand(inst: &Inst) -> Option<Value> {
     match inst.op {
         Op::Derivative | Op::QuadPermute => Some(inst.args[0]),
+        Op::GuestImageRead if ImageForm::from_immediate(inst.imm).is_implicit() => {
+            Some(inst.args[3])
+        }
         _ => None,
     }
 }
@@ -98,6 +101,9 @@ impl Proof<'_> {
     /// Checks a quad operation. What it gives is then like any other function of its operands.
     #[inline]
     pub fn check_quad_operation(&mut self, value: Value) -> bool {
+        if self.quads.needs.is_empty() {
+            return false;
+        }
         let Some(operand) = shared_operand(&self.func[value]) else { return false };
         self.require_effect(value, Truth::same(self.launched), self.fact(operand).differs);
         true

@@ -2,6 +2,7 @@
 //!
 //! This is a part of the one lowering pass. Each stage has a type of its own.
 
+pub mod barycentrics;
 mod pixel;
 
 use crate::ir::{Bool, Inst, Modes, Value};

@@ -74,6 +74,7 @@ pub struct Resources<'b> {
     plan: &'b Plan,
     trace: &'b Trace,
     target: &'b Target,
+    scale: crate::ResolutionScale,
     flow: Flow,
     pub binder: Binder,
     /// See [`Plan::stale_slots`].
@@ -108,6 +109,7 @@ impl<'b> Resources<'b> {
             plan,
             trace: &shader.trace,
             target: &options.target,
+            scale: options.scale,
             flow,
             binder: Binder::new(options, plan.tape.initial.len())?,
             stale: plan.stale_slots(key),

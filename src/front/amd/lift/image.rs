@@ -54,7 +54,10 @@ impl<'b> Lifter<'b> {
             ImageKind::Lod => ImageAction::QueryLevel,
         };
         let mut form = form(inst, action)?;
-        let mut address: Words = inst.address().iter().map(|&at| self.vgpr(at).value).collect();
+        let reads_quad = form.is_implicit() && self.is_pixel();
+        let lanes = if reads_quad { self.active_quad() } else { self.exec() };
+        let word = |&register: &Vgpr| self.b.under(lanes.value, self.whole_vgpr(register).value);
+        let mut address: Words = inst.address().iter().map(word).collect();
         if let Some(direction) = cube_direction(&self.b.func(), form, &address) {
             form.set(ImageOption::Direction, true);
             address.insert_from_slice(0, &direction);

@@ -2,7 +2,6 @@
 
 use super::Lifter;
 use crate::StageState;
-use crate::front::amd::isa::Vgpr;
 use crate::ir::{Bool, Op, Type, U32};
 
 impl<'b> Lifter<'b> {
@@ -33,10 +32,9 @@ impl<'b> Lifter<'b> {
         launched & (launched & mask).any() | mask & !launched
     }
 
-    /// A vector register, as an instruction sees it that reads the whole of each active quad.
-    pub(super) fn quad_vgpr(&self, register: Vgpr) -> U32<'b> {
-        let quad = self.launched() & self.exec().any();
-        self.b.val(self.b.under(quad.value, self.whole_vgpr(register).value))
+    /// The lanes whose registers a sample takes differences of.
+    pub(super) fn active_quad(&self) -> Bool<'b> {
+        self.launched() & self.exec().any()
     }
 
     /// `source` in the lane of the quad that two bits of `selects` name, or zero if that lane

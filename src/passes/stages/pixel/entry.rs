@@ -34,7 +34,8 @@ impl<'a> Pixel<'a> {
             PixelInput::Ancillary => self.ancillary().value,
             PixelInput::Coverage => b.read_built_in(BuiltIn::SampleMask, 0).value,
             PixelInput::FixedPosition => {
-                let [x, y] = [0, 1].map(|axis| self.frag_coord(axis).unary::<u32>(Op::FToU));
+                let [x, y] =
+                    [0, 1].map(|axis| self.unscaled(self.frag_coord(axis)).unary::<u32>(Op::FToU));
                 (x | y << 16).value
             }
         }
@@ -67,11 +68,19 @@ impl<'a> Pixel<'a> {
         let (control, host) = (self.state.baryc_cntl, self.frag_coord(axis));
         let at_sample = control >> POSITION_LOCATION_SHIFT & 3 == POSITION_AT_SAMPLE;
         if control & POSITION_AT_CORNER != 0 {
-            host.unary(Op::Floor)
+            self.unscaled(host).unary(Op::Floor)
         } else if self.modes.per_sample && !at_sample {
-            host.unary::<f32>(Op::Floor) + 0.5
+            self.unscaled(host.unary::<f32>(Op::Floor) + 0.5)
         } else {
-            host
+            self.unscaled(host)
+        }
+    }
+
+    /// A host's position in the guest's pixels.
+    fn unscaled(&self, position: F32<'a>) -> F32<'a> {
+        match self.options.scale.of_targets() {
+            1 => position,
+            scale => position * (scale as f32).recip(),
         }
     }
 

@@ -3,6 +3,7 @@
 mod address;
 mod choice;
 mod sample;
+mod scale;
 mod texel;
 
 use smallvec::SmallVec;
@@ -75,11 +76,14 @@ impl<'b> Resources<'b> {
             let address = Address::parse(b, form, view.shape.geometry, &address, self.target);
             let active = active & view.chosen;
             let mut unit = Unit { resources: self, notes, b, form, view, binding, address, active };
+            if !form.action.has_sampler() {
+                unit.scale_texel_address();
+            }
             let words = match form.action {
                 ImageAction::Load => unit.load(),
                 ImageAction::LoadSamples => unit.load_samples(),
                 ImageAction::Store => {
-                    unit.store(&companion);
+                    unit.for_each_copy(|unit| unit.store(&companion));
                     continue;
                 }
                 ImageAction::Atomic(update) => unit.atomic(update, &companion),
@@ -99,7 +103,7 @@ impl<'b> Resources<'b> {
 
     /// Whether an instruction takes its level of detail from the other lanes of its quad.
     fn takes_differences(&self, form: ImageForm) -> bool {
-        sample::is_implicit(form) && self.plan.stage.has_quads()
+        form.is_implicit() && self.plan.stage.has_quads()
     }
 
     /// The components that an instruction asks for, as its registers hold them.

@@ -5,9 +5,7 @@ use std::array::from_fn;
 use super::choice::Sampler;
 use super::{Texels, Unit};
 use crate::descriptor::CUBE_FACES;
-use crate::ir::{
-    F32, ImageAction, ImageCall, ImageForm, ImageOption, Op, Operand, Type, U32, Value,
-};
+use crate::ir::{F32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
 use crate::resources::images::layout;
 use crate::{BindingKind, Isa, NoteKind, NumericClass, SamplerBinding, SamplerMode};
 
@@ -42,12 +40,6 @@ struct Grid<'b> {
     place: Point<'b>,
 }
 
-/// Whether an instruction leaves its level of detail to the hardware.
-pub fn is_implicit(form: ImageForm) -> bool {
-    use ImageOption::*;
-    form.action.has_sampler() && ![Level, LevelZero, Gradients].into_iter().any(|it| form.has(it))
-}
-
 impl<'b> Unit<'_, 'b> {
     /// Any instruction that has a sampler.
     pub(super) fn filter(&mut self, sampler: &Sampler<'b>) -> Value {
@@ -75,7 +67,7 @@ impl<'b> Unit<'_, 'b> {
             (_, Some(level)) => Detail::Level(level.cast()),
             _ if self.resources.takes_differences(self.form) => Detail::Implicit(address.bias),
             _ => {
-                if is_implicit(self.form) {
+                if self.form.is_implicit() {
                     self.note(NoteKind::NoDerivatives);
                 }
                 Detail::Level(address.min_level.unwrap_or(b.lit(0.0)))
@@ -89,7 +81,12 @@ impl<'b> Unit<'_, 'b> {
 
         let unnormalized = sampler.unnormalized | self.form.has(ImageOption::Unnormalized);
         if unnormalized.value != Value::FALSE {
-            let scale = self.size(b.lit(0)).map(|size| unnormalized.select(texel_width(size), 1.0));
+            let size = self.size(b.lit(0));
+            let width = |axis: usize| match self.scale(axis) {
+                1 => texel_width(size[axis]),
+                scale => texel_width((size[axis] * (scale as f32).recip()).unary(Op::RoundEven)),
+            };
+            let scale: Point = from_fn(|axis| unnormalized.select(width(axis), 1.0));
             let scaled = |point: Point<'b>| from_fn(|axis| point[axis] * scale[axis]);
             probe.position = scaled(probe.position);
             if let Detail::Gradients(gradients) = &mut probe.detail {
@@ -97,7 +94,8 @@ impl<'b> Unit<'_, 'b> {
             }
         }
         if let Some(packed) = address.offset {
-            let offset = [0, 8, 16].map(|shift| packed.signed_field(shift, 6));
+            let offset = [0, 1, 2]
+                .map(|axis| packed.signed_field(8 * axis as u32, 6) * self.scale(axis) as i32);
             let fits =
                 |it: &crate::ir::I32| it.constant().is_some_and(|n| (-8..8).contains(&(n as i32)));
             if offset[..self.view_type().axes()].iter().all(fits) {
