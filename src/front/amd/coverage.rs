@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::process::Command;
 
-use super::isa::{self, Control, Encoding, ImageKind, Op, Row};
+use super::isa::{self, Control, Encoding, Image, ImageKind, Op, Row};
 use crate::testing::assemble;
 use crate::{
     ComputeState, Error, ErrorKind, Isa, Module, NoMemory, NoteKind, Options, Program, Shader,
@@ -113,8 +113,11 @@ fn approximation(row: &Row, shader: &Shader, module: &Module) -> Option<String> 
         _ if uses(&[FDiv, Sqrt, InverseSqrt, Exp2, Log2, SinTurns, CosTurns, Reciprocal]) => {
             "the hardware only approximates the function, and the last bits are the host's"
         }
-        Op::Image(image) if matches!(image.kind, ImageKind::Sample | ImageKind::Lod) => {
-            "filtering and the level of detail have the host's precision"
+        Op::Image(image) if image.kind.has_sampler() => {
+            "texel selection, filtering and the level of detail have the host's precision"
+        }
+        Op::Image(Image { kind: ImageKind::IntersectRay | ImageKind::IntersectRay64, .. }) => {
+            "the manual does not say how an intersection rounds"
         }
         _ => return None,
     };
