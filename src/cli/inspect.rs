@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::{CodeFlags, Failure, FileError, input, output};
 use crate::resources::Chain;
 use crate::{
-    Binding, BindingKind, DescriptorSource, Format, ImageBinding, Module, Resolved, SamplerBinding,
-    Shader,
+    Binding, BindingKind, DescriptorSource, Format, ImageBinding, ImageView, Module, Resolved,
+    SamplerBinding, Shader,
 };
 
 #[derive(Args)]
@@ -147,17 +147,8 @@ impl BindingFacts {
             BindingKind::SharedMemory { .. } => "shared memory",
         };
         let descriptors = match binding.kind {
-            BindingKind::Image(ImageBinding {
-                source: DescriptorSource::Resolved(index), ..
-            }) => {
-                vec![DescriptorFacts::of_image(shader, index, draw)]
-            }
-            BindingKind::Sampler(SamplerBinding {
-                source: DescriptorSource::Resolved(index),
-                ..
-            }) => {
-                vec![DescriptorFacts::of_sampler(shader, index, draw)]
-            }
+            BindingKind::Image(image) => vec![DescriptorFacts::of_image(shader, image, draw)],
+            BindingKind::Sampler(it) => vec![DescriptorFacts::of_sampler(shader, it, draw)],
             kind => kind
                 .buffers()
                 .map(|index| DescriptorFacts::of_buffer(shader, index, draw))
@@ -181,23 +172,6 @@ impl DescriptorFacts {
         Self { source: chain.words, chain: links.collect(), words, summary }
     }
 
-    fn of_image(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
-        let found = draw.map(|draw| {
-            let image = draw.images()[index as usize];
-            (image.words().to_vec(), format!("{:#x}, {}", image.address(), name(image.format())))
-        });
-        Self::new(shader, shader.plan().image_chain(index), found)
-    }
-
-    fn of_sampler(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
-        let found = draw.map(|draw| {
-            let sampler = draw.samplers()[index as usize];
-            let summary = format!("{:?} down, {:?} up", sampler.min_filter(), sampler.mag_filter());
-            (sampler.words().to_vec(), summary.to_lowercase())
-        });
-        Self::new(shader, shader.plan().sampler_chain(index), found)
-    }
-
     fn of_buffer(shader: &Shader, index: u32, draw: Option<&Resolved>) -> Self {
         let found = draw.map(|draw| {
             let buffer = draw.buffers()[index as usize];
@@ -213,6 +187,33 @@ impl DescriptorFacts {
         });
         Self::new(shader, shader.plan().buffer_chain(index), found)
     }
+
+    fn of_image(shader: &Shader, binding: ImageBinding, draw: Option<&Resolved>) -> Self {
+        let found = known(binding.source, draw.map(Resolved::images)).and_then(|image| {
+            let (ImageView { address, view_type, vulkan_format, levels, layers, .. }, [x, y, z]) =
+                (binding.view(image)?, image.size());
+            let summary = format!(
+                "{address:#x}, {x} x {y} x {z}, as {view_type:?} {vulkan_format}, \
+                 levels {levels:?}, layers {layers:?}"
+            );
+            Some((image.words().to_vec(), summary))
+        });
+        Self::new(shader, shader.plan().image_chain(binding.source), found)
+    }
+
+    fn of_sampler(shader: &Shader, binding: SamplerBinding, draw: Option<&Resolved>) -> Self {
+        let found = known(binding.source, draw.map(Resolved::samplers)).map(|sampler| {
+            let (filter, modes) = (sampler.mag_filter(), sampler.address_modes());
+            (sampler.words().to_vec(), format!("{filter:?}, {modes:?}, as {:?}", binding.mode))
+        });
+        Self::new(shader, shader.plan().sampler_chain(binding.source), found)
+    }
+}
+
+/// The descriptor of a binding, if it is one of those that a draw has resolved.
+fn known<T>(source: DescriptorSource, resolved: Option<&[T]>) -> Option<&T> {
+    let DescriptorSource::Resolved(index) = source else { return None };
+    resolved?.get(index as usize)
 }
 
 fn name(format: Option<Format>) -> String {

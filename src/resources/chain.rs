@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Plan;
+use super::images::{DescriptorSource, Lookup};
+use super::origin::Table;
 use super::tape::{Action, Address, Slot, Step};
 
 /// The way to some of a draw's constants. `user[n]` is user data, and `c[n]` any other constant.
@@ -24,12 +26,29 @@ impl Plan {
         self.chain(&self.buffers[index as usize].words)
     }
 
-    pub(crate) fn image_chain(&self, index: u32) -> Chain {
-        self.chain(&self.images.images[index as usize])
+    /// The way to the T# of an image binding.
+    pub(crate) fn image_chain(&self, source: DescriptorSource) -> Chain {
+        match source {
+            DescriptorSource::Resolved(index) => self.chain(&self.images.images[index as usize]),
+            DescriptorSource::Directory(list) => self.lookup_chain(list as usize / Lookup::SHAPES),
+        }
     }
 
-    pub(crate) fn sampler_chain(&self, index: u32) -> Chain {
-        self.chain(&self.images.samplers[index as usize])
+    /// The way to the S# of a sampler binding.
+    pub(crate) fn sampler_chain(&self, source: DescriptorSource) -> Chain {
+        match source {
+            DescriptorSource::Resolved(index) => self.chain(&self.images.samplers[index as usize]),
+            DescriptorSource::Directory(list) => self.lookup_chain(list as usize),
+        }
+    }
+
+    fn lookup_chain(&self, lookup: usize) -> Chain {
+        let Some(Table { first, stride, .. }) = self.images.lookups[lookup].table else {
+            return Chain { words: "made by the shader".into(), links: Vec::new() };
+        };
+        let base: Vec<_> = first.base.into_iter().chain(first.records).collect();
+        let words = format!("{} + {stride} * index", self.load_text(first));
+        Chain { words, ..self.chain(&base) }
     }
 
     fn chain(&self, words: &[Slot]) -> Chain {

@@ -247,3 +247,13 @@ fn any_key_compiles_or_is_refused() {
     }
     assert!(compiled > 100, "{compiled}");
 }
+
+#[test]
+fn chains_tell_where_descriptors_come_from() {
+    let request = program(Isa::Rdna2, &waterfall(&format!("{LOAD}\n{SAMPLE}")), &[0], &[0], &[]);
+    let shader = crate::lift(&request.program(), request.state()).unwrap();
+    let image = shader.plan().image_chain(DescriptorSource::Directory(0));
+    assert_eq!(image.words, "load from user[0:1] + 32 * index");
+    let sampler = shader.plan().sampler_chain(DescriptorSource::Resolved(0));
+    assert!(sampler.links[0].text.contains("load from user[0:1] + 0x4000"));
+}
