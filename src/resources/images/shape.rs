@@ -3,6 +3,7 @@
 use crate::descriptor::field::image as field;
 use crate::descriptor::{Encoding, NumberKind};
 use crate::ir::{ImageAction, ImageForm, ImageOption};
+use crate::passes::formats::is_convertible;
 use crate::{Format, ImageDescriptor, ImageType, NumericClass, Swizzle, ViewType};
 
 /// What stands on the host for a T#.
@@ -102,7 +103,7 @@ impl Texels {
     }
 
     fn of(form: ImageForm, format: Format, geometry: Geometry, storage: bool) -> Option<Self> {
-        let (bytes, separate) = (format.block_bytes(), format.block_size() == [1, 1]);
+        let (bytes, separate) = (format.block_bytes(), is_convertible(format));
         let raw_fits = separate && (bytes != 12 || !storage);
         if let ImageAction::Atomic(_) = form.action {
             let wanted = if form.has(ImageOption::Words) { 8 } else { 4 };
@@ -187,7 +188,7 @@ impl Shape {
         if format.is_fmask() {
             return Self::unbound(Geometry::Fmask);
         }
-        let unwritable = format.block_size() != [1, 1] || format.block_bytes() == 12;
+        let unwritable = !is_convertible(format) || format.block_bytes() == 12;
         let storage = Self::wants_storage(form) && (form.action.writes() || !unwritable);
         let geometry = Geometry::of(form, image_type, image.layer_count());
         let Some(texels) = Texels::of(form, format, geometry, storage) else {
@@ -246,7 +247,7 @@ impl Shape {
         let code = (word >> 4 & 0x7ff) as u16;
         let texels = match Texels::CLASSES.get(usize::from(code)) {
             Some(&class) => Texels::Host(class),
-            None => Texels::Shader(Format::from_code(code).filter(|f| f.block_size() == [1, 1])?),
+            None => Texels::Shader(Format::from_code(code).filter(|&it| is_convertible(it))?),
         };
         let shape = Self {
             geometry: *Geometry::ALL.get(word as usize & 15)?,

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::choice::Sampler;
 use super::{Texels, Unit};
 use crate::descriptor::CUBE_FACES;
-use crate::ir::{F32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
+use crate::ir::{F32, I32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
 use crate::resources::images::layout;
 use crate::{BindingKind, Isa, NoteKind, NumericClass, SamplerBinding, SamplerMode};
 
@@ -87,10 +87,12 @@ impl<'b> Unit<'_, 'b> {
                 scale => texel_width((size[axis] * (scale as f32).recip()).unary(Op::RoundEven)),
             };
             let scale: Point = from_fn(|axis| unnormalized.select(width(axis), 1.0));
-            let scaled = |point: Point<'b>| from_fn(|axis| point[axis] * scale[axis]);
-            probe.position = scaled(probe.position);
-            if let Detail::Gradients(gradients) = &mut probe.detail {
-                *gradients = gradients.map(scaled);
+            let gradients: &mut [_] = match &mut probe.detail {
+                Detail::Gradients(gradients) => gradients,
+                _ => &mut [],
+            };
+            for point in gradients.iter_mut().chain([&mut probe.position]) {
+                *point = from_fn(|axis| point[axis] * scale[axis]);
             }
         }
         if let Some(packed) = address.offset {
@@ -161,7 +163,8 @@ impl<'b> Unit<'_, 'b> {
         let is_first_level =
             matches!(probe.detail, Detail::Level(level) if level.value == Value::ZERO);
         let is_square = self.form.action == ImageAction::Gather;
-        if !view_type.is_cube() && !(is_first_level && is_square && view_type.axes() == 2) {
+        let is_native = is_first_level && is_square && view_type.axes() == 2;
+        if !is_native && !view_type.is_cube() {
             let grid = self.grid(sampler, &probe);
             let back = if is_square { [0.5, 0.5, 0.0] } else { [0.5, 0.0, 0.0] };
             let first = from_fn(|axis| floor(grid.place[axis] - back[axis]));
