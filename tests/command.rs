@@ -270,3 +270,42 @@ fn bench_prints_one_array() {
     assert_eq!(rows[0]["spirv_words"], desk.get("saxpy.spv").len() / 4);
     assert!(rows[0]["compile_ns"].is_u64() && rows[0]["resolve_ns"].is_u64());
 }
+
+/// A pixel shader whose red is its first input, drawn into two pixels.
+fn gradient(expect: Value) -> String {
+    let request = json!({
+        "isa": "rdna2", "stage": "pixel",
+        "code": "befc0300 c8080000 c8090001 7e060280 7e0802f2 f800180f 04030302 bf810000",
+        "draw": { "size": [2, 1], "params": [[[0, 0, 0, 0], [1.6, 0, 0, 0], [0, 0, 0, 0]]] },
+        "expect": expect,
+    });
+    request.to_string()
+}
+
+#[test]
+fn a_draw_is_checked_printed_and_saved() {
+    let desk = Desk::new();
+    let words = "3e4ccccd 0 0 3f800000 3f19999a 0 0 3f800000";
+    desk.put(
+        "a.json",
+        &gradient(json!({ "targets": [{ "index": 0, "words": words, "tolerance": 1e-6 }] })),
+    );
+    let state = desk.json(0, "run a.json --json --image a.png");
+    desk.put("b.json", &gradient(state));
+    desk.exits(0, "run b.json");
+
+    let mut picture =
+        png::Decoder::new(std::io::Cursor::new(desk.get("a.png"))).read_info().unwrap();
+    let mut pixels = [0; 8];
+    picture.next_frame(&mut pixels).unwrap();
+    assert_eq!(pixels, [51, 0, 0, 255, 153, 0, 0, 255]);
+
+    desk.put("c.json", &gradient(json!({ "targets": [{ "index": 0, "words": "???????? 5" }] })));
+    assert_has(&desk.exits(1, "run c.json").err, "targets[0], word 1: 00000000, expected 00000005");
+    assert_has(
+        &desk.exits(1, "run a.json --image d.png --image-target 3").err,
+        "no such colour target",
+    );
+    desk.exits(2, "run a.json b.json --image d.png");
+    desk.exits(2, "compile a.json -o a.spv --check-pipeline --target desktop");
+}

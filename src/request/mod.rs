@@ -1,6 +1,8 @@
 //! Request files: one shader, the state that it runs under and the results that it should give.
 
 pub(crate) mod draw;
+#[cfg(test)]
+mod draw_tests;
 mod expect;
 mod frame;
 mod linked;

@@ -16,7 +16,7 @@ use crate::module::Interface;
 use crate::pipeline::Lowered;
 use crate::request::Frame;
 use crate::request::draw::Draw;
-use crate::{Binding, BindingKind, ErrorKind, Options, Target};
+use crate::{Binding, BindingKind, ConstantBlock, ErrorKind, Options, Target};
 
 /// Writes location 0 to target 0.
 const PASS_THROUGH: &str = "
@@ -101,6 +101,11 @@ fn try_draw(
             let kind = BindingKind::Buffer { index: 0 };
             interface.bindings.push(Binding { set: 0, number: 0, kind, written: true });
             dispatch.bindings.push(Bound::Buffer(0..16));
+        }
+        if shader.contains("pushconstants") {
+            let place = dispatch.push_constants.len() as u32;
+            interface.constants = ConstantBlock::pushing(16 * place..16 * place + 4);
+            dispatch.push_constants.push(100 + place);
         }
         stages.push(runner.build(Lowered { func, interface }, options)?);
     }

@@ -211,3 +211,15 @@ fn a_line_is_a_pixel_wide_and_its_neighbours_are_not_drawn() {
         picture.expect(0, &[0.0, 0.0, 0.0, 0.0, 0.5, 1.5, 2.5, 3.5]);
     }
 }
+
+#[test]
+fn stages_have_push_constants_of_their_own_and_may_share_a_binding() {
+    let copy = |to| {
+        format!("%pushed = load.b32[pushconstants] true, 0\nstore[buffer0] true, {to}, %pushed")
+    };
+    for picture in
+        everywhere(&[&covering("", &copy(0)), &format!("stage pixel\n{}", copy(1))], json!({}))
+    {
+        assert_eq!(picture.buffer[..2], [100, 101]);
+    }
+}
