@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::choice::Sampler;
 use super::{Texels, Unit};
 use crate::descriptor::CUBE_FACES;
-use crate::ir::{F32, I32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
+use crate::ir::{F32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
 use crate::resources::images::layout;
 use crate::{BindingKind, Isa, NoteKind, NumericClass, SamplerBinding, SamplerMode};
 
