@@ -129,7 +129,9 @@ fn refusal(row: &Row, error: &Error) -> String {
         || row.op == Op::Control(Control::CodeEnd) && error.kind() == ErrorKind::Invalid;
     assert!(is_expected && error.instruction() == Some(row.mnemonic), "{}: {error}", row.mnemonic);
     match row.op {
-        Op::Interp(_) | Op::Export => "it belongs to a graphics stage, and none is built yet",
+        Op::Interp(_) | Op::Export => {
+            "it belongs to a graphics stage, and this page surveys compute shaders"
+        }
         _ => error.reason(),
     }
     .into()
