@@ -67,6 +67,8 @@ features! {
     RobustImageAccess2   "robustImageAccess2";
     CubeArrays           "imageCubeArray";
     MinLod               "shaderResourceMinLod";
+    GatherOffsets        "shaderImageGatherExtended";
+    SparseResidency      "shaderResourceResidency";
     MultisampledStorage  "shaderStorageImageMultisample";
     ImageInt64Atomics    "shaderImageInt64Atomics";
     SubgroupVote         "VK_SUBGROUP_FEATURE_VOTE_BIT";

@@ -1,4 +1,4 @@
-//! Recompiles PS4 and PS5 GPU shader binaries to Vulkan SPIR-V.
+//! Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V.
 
 mod accuracy;
 mod back;
@@ -19,6 +19,7 @@ mod passes;
 mod pipeline;
 mod pipeline_state;
 mod program;
+mod provenance;
 #[cfg(feature = "cli")]
 mod request;
 mod resources;
@@ -52,6 +53,7 @@ pub use pipeline_state::{ColorTarget, Neighbour, Packing, PipelineState, PixelPi
 pub use program::{
     ComputeState, GuestMemory, Isa, NoMemory, PixelState, Program, Stage, StageState, WaveSize,
 };
+pub use provenance::{OUTPUT_VERSION, Provenance, SourceFormat};
 pub use resources::{
     Binding, BindingKind, Buffer, ConstantBlock, DescriptorSource, Directory, ImageBinding,
     ImageView, Key, Layout, PageTable, Plan, Resolved, SamplerBinding, SamplerMode, ViewFormat,

@@ -1,8 +1,9 @@
 //! What `compile` gives.
 
+use crate::front::dxbc::{Rule, Rules};
 use crate::ir::Varyings;
 use crate::note::Notes;
-use crate::{Binding, ConstantBlock, Features, Modes, Note, Stage, Strategy, Varying};
+use crate::{Binding, ConstantBlock, Features, Modes, Note, Provenance, Stage, Strategy, Varying};
 
 /// A guest instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +36,9 @@ pub(crate) struct Interface {
     pub bindings: Vec<Binding>,
     pub constants: ConstantBlock,
     pub notes: Notes,
+    /// A module that the command generates around a request has none.
+    pub provenance: Option<Provenance>,
+    pub rules: Rules,
 }
 
 impl Interface {
@@ -49,6 +53,8 @@ impl Interface {
             bindings: Vec::new(),
             constants: ConstantBlock::default(),
             notes: Notes::default(),
+            provenance: None,
+            rules: Rules::default(),
         }
     }
 }
@@ -111,7 +117,7 @@ impl Module {
         self.interface.subgroup_size
     }
 
-    /// The descriptors that it uses, by rising number.
+    /// The descriptors that it uses. Those of an AMD shader come by rising number.
     pub fn bindings(&self) -> &[Binding] {
         &self.interface.bindings
     }
@@ -119,6 +125,16 @@ impl Module {
     /// The constants that it reads.
     pub fn constants(&self) -> &ConstantBlock {
         &self.interface.constants
+    }
+
+    /// The rules of Direct3D's that it needs, and keeps.
+    pub fn rules(&self) -> impl Iterator<Item = Rule> + use<> {
+        self.interface.rules.iter()
+    }
+
+    /// What it was made from.
+    pub fn provenance(&self) -> Provenance {
+        self.interface.provenance.expect("the library gives out no module without a source")
     }
 
     /// Where its results may differ from the hardware's.

@@ -39,11 +39,23 @@ pub enum NoteKind {
     TexelLevel,
     /// A pixel shader's line stipple coordinate is zero.
     LineStipple,
+    /// An input has no output of its name in the stage before, and reads zero.
+    UnlinkedInput,
+    /// Vulkan cannot say whether a page of a tiled buffer is mapped, so each is said to be.
+    BufferResidency,
+    /// The number of the rasteriser's samples is the one that the options give.
+    RasterizerSamples,
+    /// Samples are taken to lie in the standard pattern for their number.
+    StandardSamplePositions,
 }
 
 impl fmt::Display for NoteKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::UnlinkedInput => "an input that the stage before does not write reads zero",
+            Self::BufferResidency => "every page of a tiled buffer counts as mapped",
+            Self::RasterizerSamples => "the rasteriser has as many samples as the options say",
+            Self::StandardSamplePositions => "samples are taken to lie in the standard pattern",
             Self::AssumedReturn => "a jump to an untraced address was taken for a return",
             Self::DirectedRounding => "a result rounds to nearest, not as the float mode says",
             Self::DenormalModeChange => {

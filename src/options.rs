@@ -1,6 +1,6 @@
 //! What `compile` takes besides the key.
 
-use crate::{Accuracy, Layout, PipelineState, ResolutionScale, Target};
+use crate::{Accuracy, Layout, PipelineState, ResolutionScale, Target, dxbc};
 
 /// How the lanes of a guest wave are laid on the host's invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,8 @@ pub struct Options {
     pub scale: ResolutionScale,
     /// Keeps whole waves together even where the lanes are independent.
     pub force_waves: bool,
+    /// What only Direct3D shaders have. Their bindings follow this, and not `layout`.
+    pub direct3d: dxbc::Settings,
 }
 
 impl Options {

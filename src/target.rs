@@ -125,6 +125,8 @@ impl Graphics {
             PixelSubgroups,
             MeshSubgroups,
             VertexSubgroups,
+            GatherOffsets,
+            SparseResidency,
         ]);
         Self { features, max_geometry_vertices: 1024, ..Self::VULKAN_1_3 }
     };

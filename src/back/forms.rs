@@ -67,6 +67,7 @@ fn signature_of(func: &Function, inst: &Inst) -> (Option<Form>, Option<Form>) {
         (Op::And | Op::Or | Op::Xor | Op::Not, Type::B64) => (None, None),
         (Op::Load, Type::B64) => (None, Some(Form::Pair)),
         (Op::Load, _) => (None, Some(Form::Int)),
+        (Op::UniformRow, _) => (Some(Form::Int), Some(Form::Float)),
         (Op::Input | Op::ReadOutput, _) => {
             (Some(Form::Int), Some(Form::of_number(func.varying(inst).number)))
         }

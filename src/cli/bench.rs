@@ -8,7 +8,8 @@ use clap::Args;
 use serde::Serialize;
 
 use super::{CodeFlags, Failure, FileError, Tally, input, output};
-use crate::{Error, Module, Options, Resolved};
+use crate::request::{AnyRequest, DxbcRequest, Request};
+use crate::{Error, Module, Options, Resolved, dxbc};
 
 const MIN_RUNS: u32 = 5;
 /// More runs are made for as long as this.
@@ -18,7 +19,7 @@ const RESOLVES_PER_RUN: u32 = 32;
 
 #[derive(Args)]
 pub struct Bench {
-    /// Request files
+    /// Request files or DXBC containers
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one array, with an object for each file
@@ -34,7 +35,7 @@ struct Timing {
     instructions: usize,
     spirv_words: usize,
     compile_ns: u128,
-    /// There is none where the default key stands in.
+    /// There is none where the default key stands in, or for DXBC.
     resolve_ns: Option<u128>,
 }
 
@@ -66,7 +67,30 @@ impl Timing {
 }
 
 fn measure(path: &Path, options: &Options) -> Result<Timing, FileError> {
-    let request = input::read(path)?;
+    match input::read(path)? {
+        AnyRequest::Amd(request) => measure_amd(path, &request, options),
+        AnyRequest::Dxbc(request) => measure_dxbc(path, &request, options),
+    }
+}
+
+fn measure_dxbc(
+    path: &Path,
+    request: &DxbcRequest,
+    options: &Options,
+) -> Result<Timing, FileError> {
+    let (containers, options) = (request.containers(), request.options(options));
+    let compile = || dxbc::link(black_box(&containers), &options);
+    let modules = compile()?;
+    Ok(Timing {
+        file: path.to_string_lossy().into(),
+        instructions: modules.iter().map(|module| module.provenance().instruction_count).sum(),
+        spirv_words: modules.iter().map(|module| module.spirv().len()).sum(),
+        compile_ns: least_time(compile).as_nanos(),
+        resolve_ns: None,
+    })
+}
+
+fn measure_amd(path: &Path, request: &Request, options: &Options) -> Result<Timing, FileError> {
     let options = &request.options(options);
     let (program, user_data, memory) = (request.program(), request.user_data(), request.state());
     let compile = || -> Result<Vec<Module>, Error> {
@@ -78,7 +102,7 @@ fn measure(path: &Path, options: &Options) -> Result<Timing, FileError> {
     let spirv_words = compile()?.iter().map(|module| module.spirv().len()).sum();
 
     let shader = crate::lift(&program, memory)?;
-    let resolve_time = input::resolve(path, &request, &shader).map(|mut draw| {
+    let resolve_time = input::resolve(path, request, &shader).map(|mut draw| {
         let mut resolve = || shader.plan().resolve(black_box(user_data), memory, &mut draw);
         least_time(|| (0..RESOLVES_PER_RUN).try_for_each(|_| resolve())) / RESOLVES_PER_RUN
     });

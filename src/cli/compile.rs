@@ -11,12 +11,13 @@ use walkdir::WalkDir;
 
 use super::{CodeFlags, Failure, FileError, Tally, input, output};
 use crate::exec::vulkan::{Device, Settings};
-use crate::request::{Request, RequestError};
-use crate::{Module, Options, Stage, pipeline};
+use crate::pipeline::{self, Lowered};
+use crate::request::{AnyRequest, DxbcRequest, Request, RequestError};
+use crate::{Module, Options, Stage, dxbc};
 
 #[derive(Args)]
 pub struct Compile {
-    /// Request files, or folders that are searched for them
+    /// Request files, DXBC containers, or folders that are searched for them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// A file, a folder, or - for standard output
@@ -67,7 +68,7 @@ struct Job {
 
 impl Job {
     /// Gives nothing for a file that is passed over.
-    fn read(&self) -> Option<Result<Request, FileError>> {
+    fn read(&self) -> Option<Result<AnyRequest, FileError>> {
         match input::read(&self.input) {
             Err(error)
                 if self.is_found && error.downcast_ref() == Some(&RequestError::NotARequest) =>
@@ -171,7 +172,7 @@ impl Compile {
             }
             for entry in WalkDir::new(root).sort_by_file_name() {
                 match entry.as_ref().map(|entry| entry.path()) {
-                    Ok(path) if may_be_shader(path) => {
+                    Ok(path) if input::may_be_shader(path) => {
                         jobs.push(job(path, path.strip_prefix(root).unwrap_or(path), true));
                     }
                     Ok(_) => {}
@@ -182,7 +183,7 @@ impl Compile {
         Ok(jobs)
     }
 
-    fn write(&self, job: &Job, request: &Request) -> Result<(), FileError> {
+    fn write(&self, job: &Job, request: &AnyRequest) -> Result<(), FileError> {
         for (index, (stage, bytes)) in self.translate(&job.input, request)?.iter().enumerate() {
             let path = match index {
                 0 => job.output.clone(),
@@ -196,6 +197,37 @@ impl Compile {
 
     /// The contents of each output, in pipeline order.
     fn translate(
+        &self,
+        path: &Path,
+        request: &AnyRequest,
+    ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
+        match request {
+            AnyRequest::Amd(request) => self.translate_amd(path, request),
+            AnyRequest::Dxbc(request) => self.translate_dxbc(path, request),
+        }
+    }
+
+    /// Its IR is lowered as it is lifted, so the two forms of it are the same.
+    fn translate_dxbc(
+        &self,
+        path: &Path,
+        request: &DxbcRequest,
+    ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
+        let (containers, options) = (request.containers(), request.options(&self.options()));
+        if let Emit::Ir | Emit::LiftedIr = self.emit {
+            let text = |Lowered { func, interface }| (interface.stage, func.to_string().into());
+            return Ok(pipeline::dxbc::lower(&containers, &options)?
+                .into_iter()
+                .map(|it| text(it.lowered))
+                .collect());
+        }
+        self.checked(dxbc::link(&containers, &options)?)?
+            .iter()
+            .map(|module| self.encode(path, module))
+            .collect()
+    }
+
+    fn translate_amd(
         &self,
         path: &Path,
         request: &Request,
@@ -212,23 +244,20 @@ impl Compile {
             output::print_notes(path, lowered.interface.notes.as_slice());
             return Ok(vec![(shader.stage(), lowered.func.to_string().into())]);
         }
-        let encode = |module: &Module| {
-            output::print_notes(path, module.notes());
-            let bytes = match self.emit {
-                Emit::SpirvAsm => {
-                    (rspirv::dr::load_words(module.spirv())?.disassemble() + "\n").into()
-                }
-                _ => module.spirv().iter().flat_map(|word| word.to_le_bytes()).collect(),
-            };
-            Ok((module.stage(), bytes))
-        };
-        self.checked(shader.compile(key, &options)?)?.iter().map(encode).collect()
+        self.checked(shader.compile(key, &options)?)?
+            .iter()
+            .map(|module| self.encode(path, module))
+            .collect()
     }
-}
 
-fn may_be_shader(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-        && path.is_file()
+    fn encode(&self, path: &Path, module: &Module) -> Result<(Stage, Vec<u8>), FileError> {
+        output::print_notes(path, module.notes());
+        let bytes = match self.emit {
+            Emit::SpirvAsm => (rspirv::dr::load_words(module.spirv())?.disassemble() + "\n").into(),
+            _ => module.spirv().iter().flat_map(|word| word.to_le_bytes()).collect(),
+        };
+        Ok((module.stage(), bytes))
+    }
 }
 
 /// Refuses, before anything is written, an output that would replace another one or its input.

@@ -5,23 +5,34 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{FileError, output};
-use crate::request::Request;
-use crate::{Key, Resolved, Shader};
+use crate::request::{AnyRequest, DxbcRequest, Request};
+use crate::{Key, Resolved, Shader, dxbc};
 
 /// Above any request that keeps to its own limits and is not padded.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
-pub fn read(path: &Path) -> Result<Request, FileError> {
-    Ok(Request::parse(&read_bytes(path)?)?)
-}
-
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
+/// Tells a container from a request by its first bytes.
+pub fn read(path: &Path) -> Result<AnyRequest, FileError> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err("the file is past the limit of 1 GiB".into());
     }
-    Ok(bytes)
+    if dxbc::is_bytecode(&bytes) {
+        return Ok(AnyRequest::Dxbc(DxbcRequest::of_container(bytes)?.into()));
+    }
+    Ok(AnyRequest::parse(&bytes)?)
+}
+
+/// Whether a file that was found in a folder is worth reading.
+pub fn may_be_shader(path: &Path) -> bool {
+    let starts_as_bytecode = || {
+        let mut start = [0; 4];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && dxbc::is_bytecode(&start)
+    };
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    path.is_file() && (is_json || starts_as_bytecode())
 }
 
 /// The request's own draw. Without one, a note says that the default key stands in.

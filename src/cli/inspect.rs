@@ -6,16 +6,19 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
+use super::reflection::ContainerFacts;
 use super::{CodeFlags, Failure, FileError, input, output};
+use crate::dxbc::{self, Registers};
+use crate::request::{AnyRequest, DxbcRequest, Request};
 use crate::resources::Chain;
 use crate::{
-    Binding, BindingKind, DescriptorSource, Format, ImageBinding, ImageView, Module, Resolved,
-    SamplerBinding, Shader,
+    Binding, BindingKind, DescriptorSource, Format, ImageBinding, ImageView, Module,
+    OUTPUT_VERSION, Resolved, SamplerBinding, Shader,
 };
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A request file
+    /// A request file or a DXBC container
     file: PathBuf,
     /// Print one object
     #[arg(long)]
@@ -29,9 +32,15 @@ struct ShaderFacts {
     isa: String,
     stage: String,
     hash: String,
-    wave_size: u32,
     instructions: usize,
-    key: Vec<u32>,
+    output_version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wave_size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<Vec<u32>>,
+    /// Those of a Direct3D shader and of what is linked to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    containers: Vec<ContainerFacts>,
     modules: Vec<ModuleFacts>,
 }
 
@@ -47,6 +56,7 @@ struct ModuleFacts {
     /// From and to, in bytes.
     push_constants: [u32; 2],
     bindings: Vec<BindingFacts>,
+    rules: Vec<String>,
     notes: Vec<String>,
 }
 
@@ -62,6 +72,8 @@ struct BindingFacts {
     number: u32,
     kind: &'static str,
     written: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    register: Option<String>,
     descriptors: Vec<DescriptorFacts>,
 }
 
@@ -86,29 +98,61 @@ impl Inspect {
     }
 
     fn facts(&self) -> Result<ShaderFacts, FileError> {
-        let request = input::read(&self.file)?;
+        match input::read(&self.file)? {
+            AnyRequest::Amd(request) => self.amd_facts(&request),
+            AnyRequest::Dxbc(request) => self.dxbc_facts(&request),
+        }
+    }
+
+    fn dxbc_facts(&self, request: &DxbcRequest) -> Result<ShaderFacts, FileError> {
+        let (containers, stage) = (request.containers(), request.shaders()[0].stage);
+        let modules = dxbc::link(&containers, &request.options(&self.code.options()))?;
+        let own = modules
+            .iter()
+            .find(|module| module.stage() == stage)
+            .unwrap_or(&modules[0])
+            .provenance();
+        Ok(ShaderFacts {
+            isa: own.format.name(),
+            stage: stage.to_string(),
+            hash: format!("{:016x}", own.hash),
+            instructions: own.instruction_count,
+            output_version: own.output_version,
+            wave_size: None,
+            key: None,
+            containers: containers
+                .into_iter()
+                .map(ContainerFacts::new)
+                .collect::<Result<_, _>>()?,
+            modules: modules.iter().map(|module| ModuleFacts::new(None, module, None)).collect(),
+        })
+    }
+
+    fn amd_facts(&self, request: &Request) -> Result<ShaderFacts, FileError> {
         let program = request.program();
         let shader = crate::lift(&program, request.state())?;
-        let draw = input::resolve(&self.file, &request, &shader);
+        let draw = input::resolve(&self.file, request, &shader);
         let key = input::key(&shader, draw.as_ref());
         let modules = shader.compile(key, &request.options(&self.code.options()))?;
         Ok(ShaderFacts {
             isa: program.isa.to_string(),
             stage: shader.stage().to_string(),
             hash: format!("{:016x}", shader.hash()),
-            wave_size: program.wave_size.lanes(),
+            wave_size: Some(program.wave_size.lanes()),
+            output_version: OUTPUT_VERSION,
             instructions: shader.instruction_count(),
-            key: key.words().to_vec(),
+            key: Some(key.words().to_vec()),
+            containers: Vec::new(),
             modules: modules
                 .iter()
-                .map(|module| ModuleFacts::new(&shader, module, draw.as_ref()))
+                .map(|module| ModuleFacts::new(Some(&shader), module, draw.as_ref()))
                 .collect(),
         })
     }
 }
 
 impl ModuleFacts {
-    fn new(shader: &Shader, module: &Module, draw: Option<&Resolved>) -> Self {
+    fn new(shader: Option<&Shader>, module: &Module, draw: Option<&Resolved>) -> Self {
         let pushed = module.constants().push_range();
         Self {
             stage: module.stage().to_string(),
@@ -125,19 +169,26 @@ impl ModuleFacts {
                 .iter()
                 .map(|it| BindingFacts::new(shader, it, draw))
                 .collect(),
+            rules: module.rules().map(|rule| rule.to_string()).collect(),
             notes: module.notes().iter().map(ToString::to_string).collect(),
         }
     }
 }
 
 impl BindingFacts {
-    fn new(shader: &Shader, binding: &Binding, draw: Option<&Resolved>) -> Self {
+    fn new(shader: Option<&Shader>, binding: &Binding, draw: Option<&Resolved>) -> Self {
         let kind = match binding.kind {
             BindingKind::Buffer { .. } => "buffer",
             BindingKind::Buffers { .. } => "array of buffers",
             BindingKind::Image(image) if image.storage => "storage image",
             BindingKind::Image(_) => "sampled image",
             BindingKind::Sampler(_) => "sampler",
+            BindingKind::TexelBuffer(texels) if texels.storage => "storage texel buffer",
+            BindingKind::TexelBuffer(_) => "uniform texel buffer",
+            BindingKind::UniformBuffer { .. } => "uniform buffer",
+            BindingKind::StorageBuffer => "storage buffer",
+            BindingKind::Counter => "counter",
+            BindingKind::ClassInstances { .. } => "class instances",
             BindingKind::Directory => "directory",
             BindingKind::DirectoryMisses => "directory misses",
             BindingKind::Constants => "constants",
@@ -146,16 +197,21 @@ impl BindingFacts {
             BindingKind::Gds => "gds",
             BindingKind::SharedMemory { .. } => "shared memory",
         };
-        let descriptors = match binding.kind {
+        let descriptors = shader.map_or(Vec::new(), |shader| match binding.kind {
             BindingKind::Image(image) => vec![DescriptorFacts::of_image(shader, image, draw)],
             BindingKind::Sampler(it) => vec![DescriptorFacts::of_sampler(shader, it, draw)],
             kind => kind
                 .buffers()
                 .map(|index| DescriptorFacts::of_buffer(shader, index, draw))
                 .collect(),
-        };
+        });
         let Binding { set, number, written, .. } = *binding;
-        Self { set, number, kind, written, descriptors }
+        let register = binding.registers.map(|Registers { first, count, .. }| match count {
+            Some(1) => first.to_string(),
+            Some(count) => format!("{count} from {first}"),
+            None => format!("all from {first}"),
+        });
+        Self { set, number, kind, written, register, descriptors }
     }
 }
 
@@ -230,10 +286,28 @@ impl fmt::Display for DescriptorFacts {
 
 impl fmt::Display for ShaderFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { isa, stage, hash, wave_size, instructions, key, modules } = self;
-        writeln!(f, "{isa} {stage} shader {hash}: wave{wave_size}, {instructions} instructions")?;
-        let key: String = key.iter().map(|word| format!(" {word:08x}")).collect();
-        writeln!(f, "  key:{key}")?;
+        let Self {
+            isa,
+            stage,
+            hash,
+            wave_size,
+            instructions,
+            output_version,
+            key,
+            containers,
+            modules,
+        } = self;
+        let wave = wave_size.map(|lanes| format!("wave{lanes}, ")).unwrap_or_default();
+        writeln!(f, "{isa} {stage} shader {hash}: {wave}{instructions} instructions")?;
+        writeln!(f, "  output version: {output_version}")?;
+        if let Some(key) = key {
+            writeln!(
+                f,
+                "  key:{}",
+                key.iter().map(|word| format!(" {word:08x}")).collect::<String>()
+            )?;
+        }
+        containers.iter().try_for_each(|container| container.fmt(f))?;
         modules.iter().try_for_each(|module| module.fmt(f))
     }
 }
@@ -256,10 +330,14 @@ impl fmt::Display for ModuleFacts {
             [from, to] if from < to => writeln!(f, "  push constants: bytes {from}..{to}")?,
             _ => writeln!(f, "  push constants: none")?,
         }
-        for BindingFacts { set, number, kind, written, descriptors } in &self.bindings {
+        for BindingFacts { set, number, kind, written, register, descriptors } in &self.bindings {
             let usage = if *written { "written" } else { "read only" };
-            writeln!(f, "  set {set}, binding {number}: {kind}, {usage}")?;
+            let register = register.as_ref().map(|text| format!(" ({text})")).unwrap_or_default();
+            writeln!(f, "  set {set}, binding {number}: {kind}{register}, {usage}")?;
             descriptors.iter().try_for_each(|descriptor| descriptor.fmt(f))?;
+        }
+        if !self.rules.is_empty() {
+            writeln!(f, "  rules: {}", self.rules.join(", "))?;
         }
         self.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))
     }

@@ -6,6 +6,7 @@ mod input;
 mod inspect;
 mod output;
 mod picture;
+mod reflection;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -15,9 +16,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::front::amd;
-use crate::{Accuracy, Options, Target};
+use crate::request::AnyRequest;
+use crate::{Accuracy, Options, Target, dxbc};
 
-/// Recompiles PS4 and PS5 GPU shader binaries to Vulkan SPIR-V.
+/// Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V.
 #[derive(Parser)]
 #[command(
     version,
@@ -34,9 +36,9 @@ enum Command {
     Compile(compile::Compile),
     /// Run requests, and check the results that they expect
     Run(run::Run),
-    /// Print a shader's reachable code in LLVM's syntax
+    /// Print a shader's code in LLVM's or Microsoft's syntax
     Disasm {
-        /// A request file
+        /// A request file or a DXBC container
         file: PathBuf,
     },
     /// Show a shader's facts, its bindings, and where its descriptors come from
@@ -58,6 +60,9 @@ struct CodeFlags {
     /// Keep whole waves together, even where their lanes are independent
     #[arg(long)]
     force_waves: bool,
+    /// Add the shared-memory barriers that a DXBC shader for lock-step hardware leaves out
+    #[arg(long)]
+    lock_step: bool,
     /// Which of the guest's float rules to keep
     #[arg(long, value_enum, default_value_t, value_name = "PRESET")]
     accuracy: Preset,
@@ -88,7 +93,8 @@ impl CodeFlags {
             Preset::Exact => Accuracy::exact(),
             Preset::Fast => Accuracy::fast(),
         };
-        Options { accuracy, force_waves: self.force_waves, ..Options::new(target) }
+        let direct3d = dxbc::Settings { lock_step: self.lock_step, ..<_>::default() };
+        Options { accuracy, force_waves: self.force_waves, direct3d, ..Options::new(target) }
     }
 }
 
@@ -134,12 +140,13 @@ impl Tally {
 }
 
 fn disassemble(path: &Path) -> Result<String, FileError> {
-    let bytes = input::read_bytes(path)?;
-    if crate::dxbc::is_bytecode(&bytes) {
-        return Ok(crate::dxbc::Container::parse(&bytes)?.disassemble()?);
-    }
-    let request = crate::request::Request::parse(&bytes)?;
-    Ok(amd::disassemble(&request.program(), request.state())?)
+    Ok(match input::read(path)? {
+        AnyRequest::Amd(request) => amd::disassemble(&request.program(), request.state())?,
+        AnyRequest::Dxbc(request) => {
+            let listing = |bytes| dxbc::Container::parse(bytes)?.disassemble();
+            request.containers().into_iter().map(listing).collect::<Result<Vec<_>, _>>()?.join("\n")
+        }
+    })
 }
 
 /// Runs the command with the arguments of the process. It is no part of the library's API.

@@ -10,7 +10,7 @@ use super::{CodeFlags, Failure, FileError, Tally, input, output, picture};
 use crate::Options;
 use crate::exec::vulkan::{Device, Settings, Validation};
 use crate::exec::{Interpreter, Outcome, Runner};
-use crate::request::{Mismatch, State};
+use crate::request::{AnyRequest, Mismatch, State};
 
 #[derive(Args)]
 pub struct Run {
@@ -150,7 +150,10 @@ impl Run {
 
 fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileError> {
     let request = input::read(path)?;
-    let Outcome { state, modules, missed_pages, missed_images } = runner.run(&request, options)?;
+    let Outcome { state, modules, missed_pages, missed_images } = match &request {
+        AnyRequest::Amd(request) => runner.run(request, options)?,
+        AnyRequest::Dxbc(request) => runner.run_dxbc(request, options)?,
+    };
     modules.iter().for_each(|module| output::print_notes(path, module.notes()));
     if let [first, rest @ ..] = &missed_pages[..] {
         let more =
@@ -161,7 +164,11 @@ fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileE
     for complaint in missed_images {
         output::remark("warning", path, format!("{complaint}, so it acts as null"));
     }
-    Ok(Finished { verdict: request.check(&state), state })
+    let verdict = match &request {
+        AnyRequest::Amd(request) => request.check(&state),
+        AnyRequest::Dxbc(request) => request.check(&state),
+    };
+    Ok(Finished { verdict, state })
 }
 
 /// What `--json` prints for one of several files.

@@ -126,6 +126,7 @@ impl Host {
                         |words: u64, &count: &u32| words.saturating_mul(count.max(1).into());
                     allocate(dispatch, groups.iter().fold((bytes_per_group / 4).into(), times))?
                 }
+                kind => unreachable!("only a Direct3D shader has a {kind:?}"),
             };
             dispatch.bindings.push(Bound::Buffer(words));
         }
@@ -218,7 +219,7 @@ fn once(
 }
 
 /// Appends zeros to the arena.
-fn allocate(dispatch: &mut Dispatch, words: u64) -> Result<Range<usize>, Error> {
+pub(super) fn allocate(dispatch: &mut Dispatch, words: u64) -> Result<Range<usize>, Error> {
     let start = dispatch.arena.len().next_multiple_of(ALIGNMENT_WORDS);
     if words.saturating_add(start as u64) > MAX_ARENA_WORDS {
         let reason =
@@ -229,7 +230,7 @@ fn allocate(dispatch: &mut Dispatch, words: u64) -> Result<Range<usize>, Error> 
     Ok(start..dispatch.arena.len())
 }
 
-fn append(dispatch: &mut Dispatch, words: &[u32]) -> Result<Range<usize>, Error> {
+pub(super) fn append(dispatch: &mut Dispatch, words: &[u32]) -> Result<Range<usize>, Error> {
     let place = allocate(dispatch, words.len() as u64)?;
     dispatch.arena[place.clone()].copy_from_slice(words);
     Ok(place)

@@ -43,6 +43,7 @@ impl Descriptors {
         let images = match binding.source {
             DescriptorSource::Resolved(index) => &draw.images()[index as usize..][..1],
             DescriptorSource::Directory(list) => self.directory.images(list),
+            DescriptorSource::Registers => &[],
         };
         let view = |image| {
             let image_index = find(state, image).expect("`update` has left out the others");
@@ -56,6 +57,7 @@ impl Descriptors {
         let samplers = match binding.source {
             DescriptorSource::Resolved(index) => &draw.samplers()[index as usize..][..1],
             DescriptorSource::Directory(list) => self.directory.samplers(list),
+            DescriptorSource::Registers => &[],
         };
         let mode = binding.mode;
         Bound::Samplers(samplers.iter().map(|&descriptor| Sampler { descriptor, mode }).collect())

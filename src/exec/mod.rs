@@ -1,6 +1,7 @@
 //! Runs a request: on the interpreter, or on a Vulkan device.
 
 mod draw;
+mod dxbc;
 pub mod host;
 mod host_images;
 mod interpreter;
@@ -45,6 +46,8 @@ pub enum Bound {
     /// One, or any number for an array.
     Images(Vec<View>),
     Samplers(Vec<Sampler>),
+    /// Each image is one row.
+    TexelBuffers(Vec<View>),
 }
 
 impl Bound {
@@ -54,6 +57,10 @@ impl Bound {
             Self::Buffers(elements) => elements,
             _ => &[],
         }
+    }
+
+    pub fn samplers(&self) -> &[Sampler] {
+        if let Self::Samplers(samplers) = self { samplers } else { &[] }
     }
 
     pub fn views(&self) -> &[View] {

@@ -37,6 +37,8 @@ pub enum RunError {
     NothingToRun(&'static str),
     #[error("the shader still asks for new descriptors after {MAX_ATTEMPTS} attempts")]
     Unsettled,
+    #[error("cannot bind: {0}")]
+    Binding(String),
     #[error("cannot draw: {0}")]
     Draw(String),
     #[error(transparent)]

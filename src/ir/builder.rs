@@ -30,6 +30,7 @@ impl Builder {
         let func = Function {
             setup,
             varyings: Varyings::default(),
+            table: Vec::new(),
             insts: PrimaryMap::with_capacity(capacity),
             offsets: PrimaryMap::with_capacity(capacity),
         };
@@ -82,12 +83,18 @@ impl Builder {
         RefMut::map(self.0.borrow_mut(), |state| &mut state.func.varyings)
     }
 
-    /// Starts a copy of `source` with its inputs and outputs, unless this has declared its own.
+    /// Starts a copy of `source` with its table, and with its inputs and outputs unless this has
+    /// declared its own.
     pub fn inherit_varyings(&self, source: &Function) {
+        self.set_table(source.table.clone());
         let mut varyings = self.varyings();
         if *varyings == Varyings::default() {
             varyings.clone_from(&source.varyings);
         }
+    }
+
+    pub fn set_table(&self, rows: Vec<[u32; 4]>) {
+        self.0.borrow_mut().func.table = rows;
     }
 
     pub fn set_modes(&self, modes: Modes) {

@@ -16,7 +16,7 @@ pub enum Operand {
     /// How three coordinates change from one pixel to the next, across and then down.
     GradientX = 6,
     GradientY = 9,
-    /// Up to three constants from -8 to 7, in texels.
+    /// Up to three constants from -8 to 7, in texels. A gather takes any two from -32 to 31.
     Offset = 12,
     /// Four components to store, or the operand of an atomic.
     Data = 15,
@@ -56,13 +56,24 @@ pub struct ImageCall {
     pub coherent: bool,
     /// Whether the image's components are floats.
     pub float: bool,
+    /// In place of its texels, a read gives 1 if they all have memory behind them, and else 0.
+    pub residency: bool,
     operands: [Option<Value>; Operand::PLACES],
 }
 
 impl ImageCall {
     pub const fn new(image: u16) -> Self {
         let (atomic, operands) = (AtomicOp::Swap, [None; _]);
-        Self { image, sampler: 0, component: 0, atomic, coherent: false, float: false, operands }
+        Self {
+            image,
+            sampler: 0,
+            component: 0,
+            atomic,
+            coherent: false,
+            float: false,
+            residency: false,
+            operands,
+        }
     }
 
     /// Takes an instruction apart.
@@ -74,6 +85,7 @@ impl ImageCall {
             sampler: (imm >> 16) as u16,
             component: (imm >> 32) as u8 & 3,
             atomic: AtomicOp::ALL[(imm >> 32 & 15) as usize % AtomicOp::ALL.len()],
+            residency: imm >> 36 & 1 != 0,
             float: Self::is_float(inst),
             coherent: Self::is_coherent(inst),
             operands: std::array::from_fn(|at| {
@@ -105,6 +117,7 @@ impl ImageCall {
         let mut imm = u64::from(self.image)
             | u64::from(self.sampler) << 16
             | if op == Op::ImageAtomic { self.atomic as u64 } else { self.component.into() } << 32
+            | u64::from(self.residency) << 36
             | u64::from(self.float) << 37
             | u64::from(self.coherent) << 38;
         let (mut values, mut count) = ([Value::ENTRY; Operand::PLACES], 0);

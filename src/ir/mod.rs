@@ -195,6 +195,8 @@ impl Setup {
 pub struct Function {
     pub setup: Setup,
     pub varyings: Varyings,
+    /// Constants that are indexed at run time.
+    pub table: Vec<[u32; 4]>,
     insts: PrimaryMap<Value, Inst>,
     offsets: PrimaryMap<Value, u32>,
 }

@@ -163,7 +163,7 @@ opcodes! {
     FAdd          "fadd"           Host  Commutative (N, N) -> N;
     FSub          "fsub"           Host  Pure        (N, N) -> N;
     FMul          "fmul"           Host  Commutative (N, N) -> N;
-    /// Rounds once.
+    /// Rounds once. If the immediate is 1, a host may round the product too.
     Fma           "fma"            Host  Commutative (N, N, N) -> N;
     /// As exact as the host makes it, like the six below.
     FDiv          "fdiv"           Host  Pure        (N, N) -> N;
@@ -375,6 +375,13 @@ opcodes! {
     ImageSize     "image_size"     Host  Read        (Bool, Tuple) -> Free;
     /// How many levels a sampled image has, or how many samples a multisampled one.
     ImageLevels   "image_levels"   Host  Read        (Bool, Tuple) -> B32;
+    /// `(element)`: the words of the buffer whose place among the bindings is the immediate. If
+    /// that is an array of buffers, the operand picks one, as the last does in `uniform_row`.
+    BufferLength  "buffer_length"  Host  WaveInput   (B32) -> B32;
+    /// `(row, element)`: four words of the uniform buffer in the immediate. The row exists.
+    UniformRow    "uniform_row"    Host  WaveInput   (B32, B32) -> Free;
+    /// `(row)`: the same of [`Function::table`](super::Function::table).
+    TableRow      "table_row"      Host  WaveInput   (B32) -> Free;
     /// `(readings)`: the low and the high word of a time that never goes backwards. The operand
     /// counts the wave's readings, and stands in on a host that has no clock.
     Clock         "clock"          Guest Read        (B32) -> Free;

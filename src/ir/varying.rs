@@ -171,6 +171,13 @@ pub struct Semantic {
     pub index: u32,
 }
 
+impl Semantic {
+    /// Names match whatever their case.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        self.index == other.index && self.name.eq_ignore_ascii_case(&other.name)
+    }
+}
+
 /// An input or output of a graphics stage.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

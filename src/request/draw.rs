@@ -128,7 +128,7 @@ vulkan_enums! {
 
 #[derive(Deserialize, Serialize)]
 #[serde(remote = "CompareOp", rename_all = "SCREAMING_SNAKE_CASE")]
-enum CompareName {
+pub(super) enum CompareName {
     Never,
     Less,
     Equal,

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::registers::BindingResult;
 use super::schema::Results;
 use super::state::{State, check_address};
 use super::value::{Pattern, Words};
 use super::{MAX_WORDS, RequestError, check_limit, invalid};
+use crate::dxbc::Register;
 use crate::program::GuestMemory;
 
 /// How many differing words a [`Mismatch`] lists.
@@ -40,6 +42,8 @@ enum Origin {
     Memory(u64),
     Gds,
     Image { address: u64, level: usize },
+    Binding { register: Register, level: Option<usize> },
+    Counter(Register),
     Frame { field: &'static str, index: u32 },
 }
 
@@ -47,7 +51,7 @@ enum Origin {
 struct Span<'a> {
     origin: Origin,
     got: Cow<'a, [u32]>,
-    want: &'a Words<Pattern>,
+    want: Cow<'a, Words<Pattern>>,
     tolerance: Option<f64>,
 }
 
@@ -69,6 +73,11 @@ impl Span<'_> {
                 format!("{field}, word {at}")
             }
             Origin::Frame { field, index } => format!("{field}[{index}], word {at}"),
+            Origin::Binding { register, level: None } => format!("{register}, word {at}"),
+            Origin::Binding { register, level: Some(level) } => {
+                format!("{register}, mip {level}, word {at}")
+            }
+            Origin::Counter(register) => format!("the counter of {register}"),
             Origin::Gds => format!("gds {:#x} (word {at})", 4 * at),
             Origin::Image { address, level } => {
                 format!("image {address:#x}, mip {level}, word {at}")
@@ -95,12 +104,22 @@ fn spans<'a>(expect: &'a Results, state: &'a State) -> Result<Vec<Span<'a>>, Req
             return Err(invalid(place, format!("{address:#x}..{end:#x} is not all in `memory`")));
         }
         let origin = Origin::Memory(address);
-        spans.push(Span { origin, got: got.into(), want, tolerance: entry.tolerance });
+        spans.push(Span {
+            origin,
+            got: got.into(),
+            want: Cow::Borrowed(want),
+            tolerance: entry.tolerance,
+        });
     }
 
     check_limit("expect.gds", [expect.gds.len()], state.gds.len())?;
     let got = Cow::from(&state.gds);
-    spans.push(Span { origin: Origin::Gds, got, want: &expect.gds, tolerance: None });
+    spans.push(Span {
+        origin: Origin::Gds,
+        got,
+        want: Cow::Borrowed(&expect.gds),
+        tolerance: None,
+    });
 
     for (at, entry) in expect.images.iter().enumerate() {
         let (address, place) = (entry.address.0, format!("expect.images[{at}]"));
@@ -114,8 +133,17 @@ fn spans<'a>(expect: &'a Results, state: &'a State) -> Result<Vec<Span<'a>>, Req
                 .ok_or_else(|| invalid(&place, "the image has no such level"))?;
             check_limit(&place, [want.len()], got.len())?;
             let origin = Origin::Image { address, level };
-            spans.push(Span { origin, got: got.into(), want, tolerance: entry.tolerance });
+            spans.push(Span {
+                origin,
+                got: got.into(),
+                want: Cow::Borrowed(want),
+                tolerance: entry.tolerance,
+            });
         }
+    }
+
+    for (at, entry) in expect.bindings.iter().enumerate() {
+        binding_spans(&format!("expect.bindings[{at}]"), entry, state, &mut spans)?;
     }
 
     for (field, entry, got) in state.frame.expected(expect) {
@@ -126,11 +154,42 @@ fn spans<'a>(expect: &'a Results, state: &'a State) -> Result<Vec<Span<'a>>, Req
         spans.push(Span {
             origin,
             got: got.into(),
-            want: &entry.words,
+            want: Cow::Borrowed(&entry.words),
             tolerance: entry.tolerance,
         });
     }
     Ok(spans)
+}
+
+fn binding_spans<'a>(
+    place: &str,
+    entry: &'a BindingResult,
+    state: &'a State,
+    spans: &mut Vec<Span<'a>>,
+) -> Result<(), RequestError> {
+    let (slot, tolerance) = (entry.slot(), entry.tolerance);
+    let register = slot.register;
+    let lacks = |what: &str| invalid(place, format!("`bindings` has no such {what} at {register}"));
+    let (_, contents) =
+        state.bindings.iter().find(|it| it.0 == slot).ok_or_else(|| lacks("entry"))?;
+    let words = entry.words.iter().map(|want| (None, want, contents.words()));
+    let mips = entry
+        .mips
+        .iter()
+        .enumerate()
+        .map(|(level, want)| (Some(level), want, contents.mips().get(level)));
+    for (level, want, got) in words.chain(mips) {
+        let got = got.ok_or_else(|| lacks("words"))?;
+        check_limit(place, [want.len()], got.len())?;
+        let origin = Origin::Binding { register, level };
+        spans.push(Span { origin, got: got.into(), want: Cow::Borrowed(want), tolerance });
+    }
+    if let Some(want) = entry.counter {
+        let got = vec![contents.counter().ok_or_else(|| lacks("counter"))?].into();
+        let want = Cow::Owned([Some(want.0)].into_iter().collect());
+        spans.push(Span { origin: Origin::Counter(register), got, want, tolerance: None });
+    }
+    Ok(())
 }
 
 /// Checks that `expect` speaks only of places that the request has.

@@ -3,10 +3,12 @@
 pub(crate) mod draw;
 #[cfg(test)]
 mod draw_tests;
+mod dxbc;
 mod expect;
 mod frame;
 mod linked;
 mod pixel;
+pub(crate) mod registers;
 mod schema;
 mod state;
 #[cfg(test)]
@@ -15,6 +17,7 @@ mod value;
 
 use serde_json::Value;
 
+pub(crate) use dxbc::DxbcRequest;
 pub(crate) use expect::Mismatch;
 pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
@@ -60,7 +63,28 @@ fn check_limit(
     }
 }
 
-/// A request whose parts fit together.
+/// A request for either kind of guest.
+#[derive(Clone, Debug)]
+pub(crate) enum AnyRequest {
+    Amd(Box<Request>),
+    Dxbc(Box<DxbcRequest>),
+}
+
+impl AnyRequest {
+    /// Reads a file's bytes: UTF-8, or UTF-16 with a byte-order mark.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, RequestError> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let json: Value =
+            serde_json::from_str(&text).map_err(|error| invalid("bad JSON", error))?;
+        check_kind(&json)?;
+        if json["isa"] == "dxbc" {
+            return Ok(Self::Dxbc(DxbcRequest::parse(&text)?.into()));
+        }
+        Ok(Self::Amd(Request::new(schema::parse(&text)?)?.into()))
+    }
+}
+
+/// A request for AMD code, whose parts fit together.
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
     file: RequestFile,
@@ -72,11 +96,13 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// Reads a file's bytes: UTF-8, or UTF-16 with a byte-order mark.
+    /// Reads a request that is known to be for AMD code.
+    #[cfg(test)]
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self, RequestError> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        check_kind(&serde_json::from_str(&text).map_err(|error| invalid("bad JSON", error))?)?;
-        Self::new(RequestFile::parse(&text).map_err(|e| RequestError::Invalid(e.to_string()))?)
+        match AnyRequest::parse(bytes)? {
+            AnyRequest::Amd(request) => Ok(*request),
+            AnyRequest::Dxbc(_) => panic!("the request is for Direct3D"),
+        }
     }
 
     fn new(mut file: RequestFile) -> Result<Self, RequestError> {
@@ -191,7 +217,7 @@ fn check_kind(json: &Value) -> Result<(), RequestError> {
     }
     let unsupported = match (json["version"].as_u64(), json["stage"].as_str()) {
         (Some(version @ 2..), _) => format!("version {version}"),
-        _ if json["isa"] == "dxbc" => "dxbc".to_owned(),
+        _ if json["isa"] == "dxbc" => return Ok(()),
         (_, Some(stage)) if STAGES_TO_COME.contains(&stage) => stage.to_owned(),
         _ => return Ok(()),
     };

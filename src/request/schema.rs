@@ -1,14 +1,17 @@
 //! The fields of a request file and their defaults, as JSON has them.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, IntoDeserializer, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::RequestError;
 use super::draw::Draw;
 use super::frame::FrameResult;
 use super::pixel::Pixel;
+use super::registers::BindingResult;
 use super::value::{Axes, Number, Pattern, Words};
 use crate::program::{Isa, Stage, WaveSize};
 
@@ -100,6 +103,8 @@ pub(super) struct Results {
     pub(super) gds: Words<Pattern>,
     pub(super) images: Vec<ImageResult>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) bindings: Vec<BindingResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) targets: Vec<FrameResult>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) depth: Option<FrameResult>,
@@ -156,7 +161,7 @@ fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
 }
 
 /// The choice that prints as the given string.
-fn one_of<'de, D: Deserializer<'de>, T: Copy + fmt::Display, const N: usize>(
+pub(super) fn one_of<'de, D: Deserializer<'de>, T: Copy + fmt::Display, const N: usize>(
     input: D,
     choices: [T; N],
 ) -> Result<T, D::Error> {
@@ -173,7 +178,7 @@ fn name<S: Serializer>(choice: &impl fmt::Display, output: S) -> Result<S::Ok, S
     output.collect_str(choice)
 }
 
-fn version<'de, D: Deserializer<'de>>(input: D) -> Result<Number<u32>, D::Error> {
+pub(super) fn version<'de, D: Deserializer<'de>>(input: D) -> Result<Number<u32>, D::Error> {
     match Number::deserialize(input)? {
         Number(1) => Ok(Number(1)),
         Number(other) => Err(de::Error::custom(format!("expected 1, not {other}"))),
@@ -203,35 +208,34 @@ pub(super) fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("the schema has only string keys")
 }
 
-impl RequestFile {
-    /// An error names the field's path, its line and its column.
-    pub(super) fn parse(text: &str) -> Result<Self, impl fmt::Display> {
-        let mut json = serde_json::Deserializer::from_str(text);
-        serde_path_to_error::deserialize(&mut json).map(|Annotated(file)| file)
-    }
+/// An error names the field's path, its line and its column.
+pub(super) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, RequestError> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let file = serde_path_to_error::deserialize(&mut json);
+    file.map(|Annotated(file)| file).map_err(|error| RequestError::Invalid(error.to_string()))
 }
 
 /// A request with `x-` notes among its fields.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(super) struct Annotated(pub(super) RequestFile);
+pub(super) struct Annotated<T = RequestFile>(pub(super) T);
 
-impl<'de> Deserialize<'de> for Annotated {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Annotated<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct Visitor;
+        struct Visitor<T>(PhantomData<T>);
 
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Annotated;
+        impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
+            type Value = Annotated<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("an object")
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Annotated, A::Error> {
-                RequestFile::deserialize(MapAccessDeserializer::new(SkipNotes(map))).map(Annotated)
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(SkipNotes(map))).map(Annotated)
             }
         }
 
-        input.deserialize_map(Visitor)
+        input.deserialize_map(Visitor(PhantomData))
     }
 }
 

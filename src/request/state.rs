@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::frame::Frame;
+use super::registers::{BindingResult, Contents, Slot};
 use super::schema::{self, ImageResult, RegionResult, RequestFile, Results};
 use super::value::{Number, Words};
 use super::{MAX_WORDS, RequestError, check_limit, invalid};
@@ -48,7 +49,7 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    fn new(place: &str, entry: &schema::Image) -> Result<Self, RequestError> {
+    pub(super) fn new(place: &str, entry: &schema::Image) -> Result<Self, RequestError> {
         let error = |field: &str, reason: String| invalid(format_args!("{place}.{field}"), reason);
         let (address, size, layers) = (entry.address.0, entry.size.numbers(), entry.layers.0);
         check_address(&format!("{place}.address"), address, 256, 0)?;
@@ -102,7 +103,7 @@ impl Image {
 }
 
 /// The guest's state. A runner changes words in it, but no address or length.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct State {
     /// By rising address, none empty and none overlapping. Each program is one of them.
     pub(crate) regions: Vec<Region>,
@@ -110,6 +111,8 @@ pub(crate) struct State {
     pub(crate) gds: Vec<u32>,
     /// By rising address.
     pub(crate) images: Vec<Image>,
+    /// A Direct3D shader has these in place of all the above.
+    pub(crate) bindings: Vec<(Slot, Contents)>,
     pub(crate) frame: Frame,
     /// The addresses of the regions that are programs.
     code: Vec<u64>,
@@ -123,7 +126,11 @@ impl State {
         let code = file.programs().map(|program| program.code_address.0).collect();
         let frame = file.draw.as_ref().map(|draw| Frame::of_request(draw, file.expect.as_ref()));
         let frame = frame.transpose()?.unwrap_or_default();
-        Ok(Self { regions, gds, images: images(&file.images)?, frame, code })
+        Ok(Self { regions, gds, images: images(&file.images)?, bindings: Vec::new(), frame, code })
+    }
+
+    pub(super) fn of_bindings(bindings: Vec<(Slot, Contents)>, frame: Frame) -> Self {
+        Self { bindings, frame, ..Self::default() }
     }
 
     pub(super) fn code(&self) -> &[u32] {
@@ -198,6 +205,7 @@ impl State {
         let gds = exactly(&self.gds);
         let mut results =
             Results { memory: memory.collect(), gds, images: images.collect(), ..<_>::default() };
+        results.bindings = self.bindings.iter().map(BindingResult::of).collect();
         self.frame.report(&mut results);
         schema::to_json(&results)
     }

@@ -165,7 +165,6 @@ fn an_error_names_the_place_and_the_cause() {
     #[rustfmt::skip]
     let cases = [
         (json!({ "stage": "hull" }), "not supported yet: hull"),
-        (json!({ "isa": "dxbc", "bindings": [] }), "not supported yet: dxbc"),
         (json!({ "version": 2, "new": 0 }), "not supported yet: version 2"),
         (json!({ "version": 0 }), "version: expected 1, not 0"),
         (json!({ "isa": "rdna3" }), "isa: `rdna3` is not one of: gcn2, gcn2-neo, rdna2"),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ImageBinding, Resolved, SamplerBinding};
+use super::{ImageBinding, Registers, Resolved, SamplerBinding};
 
 /// The part of a pipeline layout that a module may use.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +35,8 @@ pub struct Binding {
     pub kind: BindingKind,
     /// Whether the module may write through it.
     pub written: bool,
+    /// The Direct3D registers that it stands for.
+    pub registers: Option<Registers>,
 }
 
 /// What a binding holds. It is a storage buffer unless it says otherwise.
@@ -59,6 +61,25 @@ pub enum BindingKind {
     Image(ImageBinding),
     /// A sampler, or an array of them.
     Sampler(SamplerBinding),
+    /// A uniform or storage texel buffer: a typed buffer of Direct3D's. Its view type is `D1`.
+    TexelBuffer(ImageBinding),
+    /// A uniform buffer: a constant buffer of Direct3D's.
+    #[non_exhaustive]
+    UniformBuffer {
+        /// How much of it the module may read.
+        bytes: u32,
+    },
+    /// A raw or structured buffer of Direct3D's, bound at the exact size of its view.
+    StorageBuffer,
+    /// The one word that is the counter of an unordered access view.
+    Counter,
+    /// A uniform buffer that has [`Classes::link`](crate::dxbc::Classes::link) of each interface
+    /// slot in turn.
+    #[non_exhaustive]
+    ClassInstances {
+        /// Its size.
+        bytes: u32,
+    },
     /// [`Directory::words`](crate::Directory::words).
     Directory,
     /// Takes the descriptors that the directory lacked.

@@ -31,6 +31,7 @@ impl Plan {
         match source {
             DescriptorSource::Resolved(index) => self.chain(&self.images.images[index as usize]),
             DescriptorSource::Directory(list) => self.lookup_chain(list as usize / Lookup::SHAPES),
+            DescriptorSource::Registers => unreachable!("a Direct3D shader has no plan"),
         }
     }
 
@@ -39,6 +40,7 @@ impl Plan {
         match source {
             DescriptorSource::Resolved(index) => self.chain(&self.images.samplers[index as usize]),
             DescriptorSource::Directory(list) => self.lookup_chain(list as usize),
+            DescriptorSource::Registers => unreachable!("a Direct3D shader has no plan"),
         }
     }
 

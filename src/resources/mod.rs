@@ -35,5 +35,5 @@ pub use lower::Resources;
 pub use page_table::PageTable;
 pub use plan::Plan;
 pub use planner::{Trace, plan};
-pub use register::{ParseRegisterError, Register, RegisterClass};
+pub use register::{ParseRegisterError, Register, RegisterClass, Registers};
 pub use resolved::Resolved;

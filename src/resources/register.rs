@@ -60,6 +60,17 @@ impl fmt::Display for Register {
     }
 }
 
+/// Registers that follow each other. Unless there is just one, their binding is an array, which
+/// may be partly bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Registers {
+    /// The register of element 0.
+    pub first: Register,
+    /// How many there are, unless the range is unbounded.
+    pub count: Option<u32>,
+}
+
 /// Text that does not name a [`Register`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0:.40}` is not a register such as cb0, t1, s2, u3 or t0,space1")]

@@ -159,13 +159,16 @@ impl Writer<'_> {
 
     /// Vulkan lets GLSL's `Fma` round twice.
     fn fma(&mut self, value: Value, ty: Id, inst: &Inst) -> Id {
-        if self.options.target.fma {
+        let must_fuse = inst.imm == 0;
+        if must_fuse && self.options.target.fma {
             let wide = inst.ty == Type::B64;
             let feature = if wide { Feature::FmaFloat64 } else { Feature::FmaFloat32 };
             self.require(feature, capability::FMA);
             return self.apply(Spv::FmaKHR, ty, inst, Form::Float);
         }
-        self.interface.notes.add(NoteKind::HostFma, Some(self.func.offset(value)));
+        if must_fuse {
+            self.interface.notes.add(NoteKind::HostFma, Some(self.func.offset(value)));
+        }
         let operands = self.operands(inst, Form::Float);
         self.extended(Glsl::Fma, ty, &operands[..3])
     }

@@ -10,12 +10,14 @@ use crate::back::forms::Form;
 use crate::ir::{AtomicOp, ImageCall, Inst, Op, Operand, Type, Value};
 use crate::{BindingKind, Feature, ImageBinding, NumericClass, ViewFormat, ViewType};
 
-/// The variable of an image or a sampler.
+/// The variable of an image, a sampler or a uniform buffer.
 #[derive(Clone, Copy, Default)]
 pub struct Handle {
-    variable: Id,
-    ty: Id,
+    pub variable: Id,
+    pub ty: Id,
 }
+
+const SAMPLED_INDEXING: u32 = capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING;
 
 type Operands = SmallVec<[u32; 12]>;
 
@@ -23,10 +25,12 @@ impl Writer<'_> {
     pub(super) fn image_operation(&mut self, value: Value, inst: &Inst) {
         let call = ImageCall::of(self.func, inst);
         let binding = self.interface.bindings.get(usize::from(call.image));
-        let Some(BindingKind::Image(image)) = binding.map(|binding| binding.kind) else {
+        let Some(BindingKind::Image(image) | BindingKind::TexelBuffer(image)) =
+            binding.map(|binding| binding.kind)
+        else {
             return self.unlowered(inst.op);
         };
-        if matches!(inst.op, Op::ImageLoad | Op::ImageAtomic) {
+        if matches!(inst.op, Op::ImageLoad | Op::ImageAtomic) && !self.is_texel_buffer(&call) {
             self.features.insert(match self.options.target.robust_image_access2 {
                 true => Feature::RobustImageAccess2,
                 false => Feature::RobustImageAccess,
@@ -50,11 +54,11 @@ impl Writer<'_> {
     fn sample(&mut self, inst: &Inst, call: &ImageCall, image: ImageBinding) -> (Id, Form) {
         let (view, view_type) = self.load_image(call, image);
         let sampler = self.sampler_handle(call);
-        let sampler = self.load_handle(sampler, call[Operand::SamplerIndex]);
+        let sampler = self.load_handle(sampler, call[Operand::SamplerIndex], SAMPLED_INDEXING);
         let ty = self.shared_type(Spv::TypeSampledImage, &[view_type]);
         let both = self.emit(Spv::SampledImage, ty, [view, sampler]);
-        if call[Operand::ImageIndex].or(call[Operand::SamplerIndex]).is_some() {
-            self.decorations.put(Spv::Decorate, [both, decoration::NON_UNIFORM]);
+        if !self.mark_non_uniform(both, call[Operand::ImageIndex]) {
+            self.mark_non_uniform(both, call[Operand::SamplerIndex]);
         }
 
         let coordinates = self.gather_operand(call, Operand::Coordinates, Form::Float);
@@ -79,6 +83,10 @@ impl Writer<'_> {
             (_, true, true) => Spv::ImageSampleDrefExplicitLod,
         };
         self.optional_operands(call, Form::Float, 0, &mut operands);
+        if call.residency {
+            let is_scalar = inst.op == Op::ImageSample && reference.is_some();
+            return self.residency(op, if is_scalar { 1 } else { 4 }, image.class, &operands);
+        }
         self.texel(op, inst.ty, image.class, &operands)
     }
 
@@ -93,6 +101,9 @@ impl Writer<'_> {
             (Spv::ImageFetch, 0)
         };
         self.optional_operands(call, Form::Int, flags, &mut operands);
+        if call.residency {
+            return self.residency(op, 4, image.class, &operands);
+        }
         self.texel(op, Type::Vec4, image.class, &operands)
     }
 
@@ -113,22 +124,26 @@ impl Writer<'_> {
 
     fn image_atomic(&mut self, inst: &Inst, call: &ImageCall, image: ImageBinding) -> Id {
         let handle = self.image_handle(call, image);
-        let view = self.element_pointer(handle, call[Operand::ImageIndex]);
+        let view =
+            self.element_pointer(handle, call[Operand::ImageIndex], self.indexing(call, image));
         let coordinates = self.gather_operand(call, Operand::Coordinates, Form::Int);
         let sample = self.int(call[Operand::Sample].unwrap_or(Value::ZERO));
-        let ty = self.ty(inst.ty, Form::Int);
+        let (plain, ty) = (self.ty(inst.ty, Form::Int), self.component_type(image));
+        let cast = |writer: &mut Self, to, id| {
+            if ty == plain { id } else { writer.emit(Spv::Bitcast, to, [id]) }
+        };
         let pointer_type = self.pointer_type(storage::IMAGE, ty);
         let texel = self.emit(Spv::ImageTexelPointer, pointer_type, [view, coordinates, sample]);
-        if call[Operand::ImageIndex].is_some() {
-            self.decorations.put(Spv::Decorate, [texel, decoration::NON_UNIFORM]);
-        }
+        self.mark_non_uniform(texel, call[Operand::ImageIndex]);
         let (scope, relaxed) = (self.word(DISPATCH_SCOPE), self.word(semantics::RELAXED));
         let mut operands = Operands::from_slice(&[texel, scope, relaxed]);
         operands.extend((call.atomic == AtomicOp::CompareSwap).then_some(relaxed));
         for value in [call[Operand::Data], call[Operand::Expected]].into_iter().flatten() {
-            operands.push(self.int(value));
+            let id = self.int(value);
+            operands.push(cast(self, ty, id));
         }
-        self.emit_list(atomic_instruction(call.atomic), ty, &operands)
+        let old = self.emit_list(atomic_instruction(call.atomic), ty, &operands);
+        cast(self, plain, old)
     }
 
     fn query(&mut self, inst: &Inst, call: &ImageCall, image: ImageBinding) -> Id {
@@ -149,6 +164,38 @@ impl Writer<'_> {
         let own = if signed { self.signed_type(ty.word_count()) } else { plain };
         let id = self.emit_list(op, own, operands);
         (if signed { self.emit(Spv::Bitcast, plain, [id]) } else { id }, form)
+    }
+
+    /// Writes the sparse form of a read of `count` components, for its status alone.
+    fn residency(
+        &mut self,
+        read: Spv,
+        count: usize,
+        class: NumericClass,
+        operands: &[u32],
+    ) -> (Id, Form) {
+        self.require(Feature::SparseResidency, capability::SPARSE_RESIDENCY);
+        let op = match read {
+            Spv::ImageSampleImplicitLod => Spv::ImageSparseSampleImplicitLod,
+            Spv::ImageSampleExplicitLod => Spv::ImageSparseSampleExplicitLod,
+            Spv::ImageSampleDrefImplicitLod => Spv::ImageSparseSampleDrefImplicitLod,
+            Spv::ImageSampleDrefExplicitLod => Spv::ImageSparseSampleDrefExplicitLod,
+            Spv::ImageGather => Spv::ImageSparseGather,
+            Spv::ImageDrefGather => Spv::ImageSparseDrefGather,
+            Spv::ImageFetch => Spv::ImageSparseFetch,
+            _ => Spv::ImageSparseRead,
+        };
+        let texel = match class {
+            NumericClass::Sint => self.signed_type(count),
+            _ => self.ty(Type::words(count), form_of(class)),
+        };
+        let (word, truth) = (self.word_type(), self.ty(Type::Bool, Form::Int));
+        let pair = self.shared_type(Spv::TypeStruct, &[word, texel]);
+        let both = self.emit_list(op, pair, operands);
+        let code = self.emit(Spv::CompositeExtract, word, [both, 0]);
+        let operands =
+            [self.emit(Spv::ImageSparseTexelsResident, truth, [code]), self.word(1), self.word(0)];
+        (self.emit(Spv::Select, word, operands), Form::Int)
     }
 
     fn signed_type(&mut self, count: usize) -> Id {
@@ -176,19 +223,32 @@ impl Writer<'_> {
     fn optional_operands(&mut self, call: &ImageCall, level: Form, flags: u32, out: &mut Operands) {
         let mask = out.len();
         out.push(flags);
+        let is_literal =
+            |part| self.func.constant(part).is_some_and(|it| (-8..8).contains(&(it as i32)));
+        let has_literal_offset = call.vector(Operand::Offset).all(is_literal);
+        if !has_literal_offset {
+            self.require(Feature::GatherOffsets, capability::IMAGE_GATHER_EXTENDED);
+        }
+        let offset =
+            if has_literal_offset { image_operands::CONST_OFFSET } else { image_operands::OFFSET };
         for (operand, form, bit) in [
             (Operand::Bias, Form::Float, image_operands::BIAS),
             (Operand::Level, level, image_operands::LOD),
             (Operand::GradientX, Form::Float, image_operands::GRAD),
             (Operand::GradientY, Form::Float, image_operands::GRAD),
-            (Operand::Offset, Form::Int, image_operands::CONST_OFFSET),
+            (Operand::Offset, Form::Int, offset),
             (Operand::Sample, Form::Int, image_operands::SAMPLE),
             (Operand::MinLevel, Form::Float, image_operands::MIN_LOD),
         ] {
             if call[operand].is_some() {
                 out[mask] |= bit;
                 out.push(match operand {
-                    Operand::Offset => self.texel_offset(call),
+                    Operand::Offset if has_literal_offset => self.texel_offset(call),
+                    Operand::Offset => {
+                        let (ty, bits) =
+                            (self.signed_type(2), self.gather_operand(call, operand, form));
+                        self.emit(Spv::Bitcast, ty, [bits])
+                    }
                     _ => self.gather_operand(call, operand, form),
                 });
             }
@@ -220,49 +280,61 @@ impl Writer<'_> {
     /// The image and its type.
     fn load_image(&mut self, call: &ImageCall, image: ImageBinding) -> (Id, Id) {
         let handle = self.image_handle(call, image);
-        (self.load_handle(handle, call[Operand::ImageIndex]), handle.ty)
+        (self.load_handle(handle, call[Operand::ImageIndex], self.indexing(call, image)), handle.ty)
     }
 
-    fn load_handle(&mut self, handle: Handle, index: Option<Value>) -> Id {
-        let pointer = self.element_pointer(handle, index);
+    fn load_handle(&mut self, handle: Handle, index: Option<Value>, indexing: u32) -> Id {
+        let pointer = self.element_pointer(handle, index, indexing);
         let id = self.emit(Spv::Load, handle.ty, [pointer]);
-        if index.is_some() {
-            self.decorations.put(Spv::Decorate, [id, decoration::NON_UNIFORM]);
-        }
+        self.mark_non_uniform(id, index);
         id
     }
 
-    fn element_pointer(&mut self, handle: Handle, index: Option<Value>) -> Id {
-        let Some(index) = index.map(|index| self.int(index)) else { return handle.variable };
+    fn element_pointer(&mut self, handle: Handle, index: Option<Value>, indexing: u32) -> Id {
+        if index.is_none() {
+            return handle.variable;
+        }
         let ty = self.pointer_type(storage::UNIFORM_CONSTANT, handle.ty);
-        let pointer = self.emit(Spv::AccessChain, ty, [handle.variable, index]);
-        self.decorations.put(Spv::Decorate, [pointer, decoration::NON_UNIFORM]);
-        pointer
+        self.descriptor_pointer(ty, handle.variable, index, indexing, &[])
     }
 
-    fn known_handle(&self, place: u16) -> Option<Handle> {
+    fn is_texel_buffer(&self, call: &ImageCall) -> bool {
+        matches!(self.interface.bindings[usize::from(call.image)].kind, BindingKind::TexelBuffer(_))
+    }
+
+    /// The capability that it takes to choose among such images at run time.
+    fn indexing(&self, call: &ImageCall, image: ImageBinding) -> u32 {
+        match (self.is_texel_buffer(call), image.storage) {
+            (false, false) => SAMPLED_INDEXING,
+            (false, true) => capability::STORAGE_IMAGE_ARRAY_NON_UNIFORM_INDEXING,
+            (true, false) => capability::UNIFORM_TEXEL_BUFFER_ARRAY_NON_UNIFORM_INDEXING,
+            (true, true) => capability::STORAGE_TEXEL_BUFFER_ARRAY_NON_UNIFORM_INDEXING,
+        }
+    }
+
+    #[inline]
+    pub(super) fn known_handle(&self, place: u16) -> Option<Handle> {
         self.handles.get(usize::from(place)).copied().filter(|handle| handle.variable != 0)
+    }
+
+    pub(super) fn keep_handle(&mut self, place: u16, handle: Handle) -> Handle {
+        self.handles.resize(self.interface.bindings.len(), Handle::default());
+        self.handles[usize::from(place)] = handle;
+        handle
     }
 
     fn sampler_handle(&mut self, call: &ImageCall) -> Handle {
         self.known_handle(call.sampler).unwrap_or_else(|| {
             let ty = self.shared_type(Spv::TypeSampler, &[]);
-            let indexing = call[Operand::SamplerIndex]
-                .map(|_| capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING);
-            self.declare_handle(call.sampler, ty, indexing)
+            self.declare_handle(call.sampler, ty, call[Operand::SamplerIndex].is_some())
         })
     }
 
     fn image_handle(&mut self, call: &ImageCall, image: ImageBinding) -> Handle {
         let place = call.image;
         self.known_handle(place).unwrap_or_else(|| {
-            let ty = self.image_type(image);
-            let indexing = match image.storage {
-                true => capability::STORAGE_IMAGE_ARRAY_NON_UNIFORM_INDEXING,
-                false => capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING,
-            };
-            let handle =
-                self.declare_handle(place, ty, call[Operand::ImageIndex].map(|_| indexing));
+            let ty = self.image_type(image, self.is_texel_buffer(call));
+            let handle = self.declare_handle(place, ty, call[Operand::ImageIndex].is_some());
             if image.storage {
                 // Two descriptors may show the same texels.
                 self.decorations.put(Spv::Decorate, [handle.variable, decoration::ALIASED]);
@@ -275,26 +347,30 @@ impl Writer<'_> {
         })
     }
 
-    /// `indexing` is the capability that an array of them needs.
-    fn declare_handle(&mut self, place: u16, ty: Id, indexing: Option<u32>) -> Handle {
-        let mut whole = ty;
-        if let Some(capability) = indexing {
-            self.require(Feature::DescriptorIndexing, capability);
-            self.enable(capability::RUNTIME_DESCRIPTOR_ARRAY);
-            self.enable(capability::SHADER_NON_UNIFORM);
-            whole = self.shared_type(Spv::TypeRuntimeArray, &[ty]);
-        }
-        let pointer_type = self.pointer_type(storage::UNIFORM_CONSTANT, whole);
-        let variable = self.variable(storage::UNIFORM_CONSTANT, pointer_type);
-        self.bind(variable, place);
-        self.handles.resize(self.interface.bindings.len(), Handle::default());
-        self.handles[usize::from(place)] = Handle { variable, ty };
-        Handle { variable, ty }
+    fn declare_handle(&mut self, place: u16, ty: Id, is_array: bool) -> Handle {
+        let variable = self.descriptor(place, storage::UNIFORM_CONSTANT, ty, is_array);
+        self.keep_handle(place, Handle { variable, ty })
     }
 
-    fn image_type(&mut self, image: ImageBinding) -> Id {
+    fn component_type(&mut self, image: ImageBinding) -> Id {
+        match (image.format, image.class) {
+            (ViewFormat::Atomic64, _) => self.ty(Type::B64, Form::Int),
+            (_, NumericClass::Sint) => self.signed_type(1),
+            (_, class) => self.ty(Type::B32, form_of(class)),
+        }
+    }
+
+    fn image_type(&mut self, image: ImageBinding, is_buffer: bool) -> Id {
         let arrayed = image.view_type.is_array();
         let dim = match image.view_type {
+            _ if is_buffer => {
+                self.enable(if image.storage {
+                    capability::IMAGE_BUFFER
+                } else {
+                    capability::SAMPLED_BUFFER
+                });
+                image_type::DIM_BUFFER
+            }
             ViewType::D1 | ViewType::D1Array => {
                 self.enable(if image.storage {
                     capability::IMAGE_1D
@@ -317,15 +393,17 @@ impl Writer<'_> {
                 self.enable(capability::IMAGE_MS_ARRAY);
             }
         }
-        let (component, format) = match (image.format, image.class) {
+        let component = self.component_type(image);
+        let format = match (image.format, image.class) {
             (ViewFormat::Atomic64, _) => {
                 self.require(Feature::ImageInt64Atomics, capability::INT64_IMAGE);
                 self.enable(capability::INT64_ATOMICS);
-                (self.ty(Type::B64, Form::Int), image_type::R64UI)
+                image_type::R64UI
             }
-            (ViewFormat::Atomic32, _) => (self.word_type(), image_type::R32UI),
-            (_, NumericClass::Sint) => (self.signed_type(1), image_type::UNKNOWN),
-            (_, class) => (self.ty(Type::B32, form_of(class)), image_type::UNKNOWN),
+            (ViewFormat::Atomic32, NumericClass::Float) => image_type::R32F,
+            (ViewFormat::Atomic32, NumericClass::Sint) => image_type::R32I,
+            (ViewFormat::Atomic32, _) => image_type::R32UI,
+            _ => image_type::UNKNOWN,
         };
         let [depth, arrayed, multisampled] =
             [image.format == ViewFormat::Depth, arrayed, image.multisampled].map(u32::from);

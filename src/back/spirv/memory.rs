@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::section::Id;
-use super::spec::{Spv, capability, decoration, memory_access, scope, semantics, storage};
+use super::spec::{Spv, capability, memory_access, scope, semantics, storage};
 use crate::Feature;
 use crate::back::forms::Form;
 use crate::ir::{Access, AtomicOp, ImageCall, Inst, Memory, Modes, Op, Type, Value};
@@ -12,6 +12,8 @@ use crate::ir::{Access, AtomicOp, ImageCall, Inst, Memory, Modes, Op, Type, Valu
 /// The scope that holds the whole dispatch. Only the Vulkan memory model has it, but on a device
 /// where that is enabled, `Device` would take one more feature.
 pub const DISPATCH_SCOPE: u32 = scope::QUEUE_FAMILY;
+
+const INDEXING: u32 = capability::STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING;
 
 /// Whether an instruction orders accesses between invocations.
 #[inline]
@@ -47,7 +49,7 @@ impl Writer<'_> {
             {
                 *id = read(writer, Type::B32, Form::Int, word);
             }
-            writer.define_words(value, words);
+            writer.define_words(value, words, Form::Int);
         });
     }
 
@@ -102,6 +104,19 @@ impl Writer<'_> {
         });
     }
 
+    pub(super) fn buffer_length(&mut self, value: Value, inst: &Inst) {
+        let (place, ty) = (inst.imm as u16, self.word_type());
+        let array = self.array(Memory::Buffer(place), ty, 1);
+        let mut buffer = array.variable;
+        if self.is_array(place) {
+            let pointer_type = self.pointer_type(storage::STORAGE_BUFFER, array.block);
+            buffer =
+                self.descriptor_pointer(pointer_type, buffer, Some(inst.args[0]), INDEXING, &[]);
+        }
+        let id = self.emit(Spv::ArrayLength, ty, [buffer, 0]);
+        self.define(value, id, Form::Int);
+    }
+
     pub(super) fn clock(&mut self, value: Value) {
         self.require(Feature::SubgroupClock, capability::SHADER_CLOCK);
         let (ty, scope) = (self.ty(Type::Vec2, Form::Int), self.word(scope::SUBGROUP));
@@ -116,7 +131,9 @@ impl Writer<'_> {
             | semantics::UNIFORM_MEMORY
             | semantics::IMAGE_MEMORY;
         if op == Op::Fence {
-            let operands = [self.word(DISPATCH_SCOPE), self.word(order)];
+            let shared =
+                if self.func.setup.shared_words > 0 { semantics::WORKGROUP_MEMORY } else { 0 };
+            let operands = [self.word(DISPATCH_SCOPE), self.word(order | shared)];
             return self.code.put(Spv::MemoryBarrier, operands);
         }
         self.needs_whole_subgroup |= op == Op::WaveBarrier;
@@ -186,7 +203,10 @@ impl Writer<'_> {
         if self.func[index].ty == Type::B64 {
             let path = [array.variable, self.word_of(index, 1, Form::Int), member, element];
             let pointer = self.emit(Spv::AccessChain, array.pointer_type, path);
-            self.decorations.put(Spv::Decorate, [pointer, decoration::NON_UNIFORM]);
+            let buffer = self.func.defined_by(Op::Join, index).map_or(index, |halves| halves[1]);
+            if self.mark_non_uniform(pointer, Some(buffer)) {
+                self.require(Feature::DescriptorIndexing, INDEXING);
+            }
             return pointer;
         }
         self.emit(Spv::AccessChain, array.pointer_type, [array.variable, member, element])

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod control;
 mod declarations;
+mod descriptors;
 mod guard;
 mod half;
 mod header;
@@ -18,6 +19,7 @@ mod spec;
 mod stage;
 #[cfg(test)]
 pub mod tests;
+mod uniforms;
 mod values;
 mod variables;
 mod varyings;
@@ -130,6 +132,9 @@ impl<'a> Writer<'a> {
             (_, Op::Load) => self.load(value, inst),
             (_, Op::Store) => self.store(inst),
             (_, Op::Atomic) => self.atomic(value, inst),
+            (_, Op::BufferLength) => self.buffer_length(value, inst),
+            (_, Op::UniformRow) => self.uniform_row(value, inst),
+            (_, Op::TableRow) => self.table_row(value, inst),
             (_, Op::HostClock) => self.clock(value),
             (_, Op::Barrier | Op::WaveBarrier | Op::Fence) => self.barrier(inst.op),
             (_, op) if op.is_of_stage() => self.stage_operation(value, inst),

@@ -37,6 +37,7 @@ pub enum Spv {
     Load = 61,
     Store = 62,
     AccessChain = 65,
+    ArrayLength = 68,
     Decorate = 71,
     MemberDecorate = 72,
     CompositeConstruct = 80,
@@ -134,6 +135,15 @@ pub enum Spv {
     Branch = 249,
     BranchConditional = 250,
     Return = 253,
+    ImageSparseSampleImplicitLod = 305,
+    ImageSparseSampleExplicitLod = 306,
+    ImageSparseSampleDrefImplicitLod = 307,
+    ImageSparseSampleDrefExplicitLod = 308,
+    ImageSparseFetch = 313,
+    ImageSparseGather = 314,
+    ImageSparseDrefGather = 315,
+    ImageSparseTexelsResident = 316,
+    ImageSparseRead = 320,
     ExecutionModeId = 331,
     GroupNonUniformAny = 335,
     GroupNonUniformBroadcast = 337,
@@ -191,14 +201,18 @@ pub mod capability {
     pub const INT64_ATOMICS: u32 = 12;
     pub const TESSELLATION_POINT_SIZE: u32 = 23;
     pub const GEOMETRY_POINT_SIZE: u32 = 24;
+    pub const IMAGE_GATHER_EXTENDED: u32 = 25;
     pub const STORAGE_IMAGE_MULTISAMPLE: u32 = 27;
     pub const CLIP_DISTANCE: u32 = 32;
     pub const CULL_DISTANCE: u32 = 33;
     pub const SAMPLE_RATE_SHADING: u32 = 35;
+    pub const SPARSE_RESIDENCY: u32 = 41;
     pub const MIN_LOD: u32 = 42;
     pub const SAMPLED_1D: u32 = 43;
     pub const IMAGE_1D: u32 = 44;
     pub const SAMPLED_CUBE_ARRAY: u32 = 45;
+    pub const SAMPLED_BUFFER: u32 = 46;
+    pub const IMAGE_BUFFER: u32 = 47;
     pub const IMAGE_MS_ARRAY: u32 = 48;
     pub const IMAGE_QUERY: u32 = 50;
     pub const DERIVATIVE_CONTROL: u32 = 51;
@@ -228,9 +242,12 @@ pub mod capability {
     pub const FRAGMENT_BARYCENTRIC: u32 = 5284;
     pub const SHADER_NON_UNIFORM: u32 = 5301;
     pub const RUNTIME_DESCRIPTOR_ARRAY: u32 = 5302;
+    pub const UNIFORM_BUFFER_ARRAY_NON_UNIFORM_INDEXING: u32 = 5306;
     pub const SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING: u32 = 5307;
     pub const STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING: u32 = 5308;
     pub const STORAGE_IMAGE_ARRAY_NON_UNIFORM_INDEXING: u32 = 5309;
+    pub const UNIFORM_TEXEL_BUFFER_ARRAY_NON_UNIFORM_INDEXING: u32 = 5311;
+    pub const STORAGE_TEXEL_BUFFER_ARRAY_NON_UNIFORM_INDEXING: u32 = 5312;
     pub const VULKAN_MEMORY_MODEL: u32 = 5345;
     pub const PHYSICAL_STORAGE_BUFFER_ADDRESSES: u32 = 5347;
     pub const SAMPLE_INTERLOCK: u32 = 5363;
@@ -307,6 +324,7 @@ pub mod fast_math {
 pub mod storage {
     pub const UNIFORM_CONSTANT: u32 = 0;
     pub const INPUT: u32 = 1;
+    pub const UNIFORM: u32 = 2;
     pub const OUTPUT: u32 = 3;
     pub const WORKGROUP: u32 = 4;
     pub const PRIVATE: u32 = 6;
@@ -413,7 +431,10 @@ pub mod image_type {
     pub const DIM_2D: u32 = 1;
     pub const DIM_3D: u32 = 2;
     pub const DIM_CUBE: u32 = 3;
+    pub const DIM_BUFFER: u32 = 5;
     pub const UNKNOWN: u32 = 0;
+    pub const R32F: u32 = 3;
+    pub const R32I: u32 = 24;
     pub const R32UI: u32 = 33;
     pub const R64UI: u32 = 40;
 }
@@ -423,6 +444,7 @@ pub mod image_operands {
     pub const LOD: u32 = 0x2;
     pub const GRAD: u32 = 0x4;
     pub const CONST_OFFSET: u32 = 0x8;
+    pub const OFFSET: u32 = 0x10;
     pub const SAMPLE: u32 = 0x40;
     pub const MIN_LOD: u32 = 0x80;
     pub const MAKE_TEXEL_AVAILABLE: u32 = 0x100;

@@ -13,8 +13,8 @@ pub struct Slot {
     id: Id,
     /// The form of `id`. Without one, the value has no id or is scattered.
     form: Option<Form>,
-    /// Whether it exists only as words, from place `id` of the writer's list.
-    scattered: bool,
+    /// The form of its words, if it exists only as those, from place `id` of the writer's list.
+    scattered: Option<Form>,
     /// Whether it is known only once the open guard has closed.
     pub guarded: bool,
     cast_form: Option<Form>,
@@ -32,15 +32,15 @@ impl Writer<'_> {
     }
 
     /// Defines a vector or a 64-bit value by its words. Those that are never read may be 0.
-    pub(super) fn define_words(&mut self, value: Value, words: &[Id]) {
+    pub(super) fn define_words(&mut self, value: Value, words: &[Id], form: Form) {
         let slot = &mut self.slots[value.index()];
-        (slot.id, slot.scattered) = (self.words.len() as u32, true);
+        (slot.id, slot.scattered) = (self.words.len() as u32, Some(form));
         self.words.extend_from_slice(words);
     }
 
     /// Makes `value` another name for `source`.
     pub(super) fn alias(&mut self, value: Value, source: Value) {
-        if self.slots[source.index()].id == 0 && !self.slots[source.index()].scattered {
+        if self.slots[source.index()].id == 0 && !self.is_scattered(source) {
             self.operand(source, self.any_form(source));
         }
         self.slots[value.index()] = self.slots[source.index()];
@@ -99,7 +99,7 @@ impl Writer<'_> {
         if slot.form.is_some() {
             return self.emit(Spv::Bitcast, type_id, [slot.id]);
         }
-        if !slot.scattered && self.func[value].op != Op::Vector {
+        if slot.scattered.is_none() && self.func[value].op != Op::Vector {
             // Its instruction was refused.
             debug_assert!(self.error.is_some(), "{value} is used before it is written");
             return 0;
@@ -122,6 +122,7 @@ impl Writer<'_> {
         let inst = &self.func[value];
         match (inst.op, inst.ty) {
             (_, Type::B32) => self.operand(value, form),
+            (Op::Const, _) if form == Form::Int => self.word((inst.imm >> (32 * index)) as u32),
             (Op::Vector | Op::Join, _) => self.operand(inst.args[index], form),
             _ => {
                 let (id, found) = self.take_word(value, index);
@@ -137,8 +138,8 @@ impl Writer<'_> {
     /// One word of a vector or a 64-bit value, in the form that it has.
     pub(super) fn take_word(&mut self, value: Value, index: usize) -> (Id, Form) {
         let slot = self.slots[value.index()];
-        if slot.scattered {
-            return (self.words[slot.id as usize + index], Form::Int);
+        if let Some(form) = slot.scattered {
+            return (self.words[slot.id as usize + index], form);
         }
         let (whole, element) = match self.func[value].ty {
             Type::B64 => (Form::Pair, Form::Int),
@@ -149,7 +150,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn is_scattered(&self, value: Value) -> bool {
-        self.slots[value.index()].scattered
+        self.slots[value.index()].scattered.is_some()
     }
 
     pub(super) fn extract(&mut self, value: Value, inst: &Inst) {

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::section::Id;
-use super::spec::{Spv, capability, decoration, storage};
+use super::spec::{Spv, decoration, storage};
 use crate::ir::{Memory, Modes, Op};
-use crate::{BindingKind, Feature};
 
 /// A variable that holds an array.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +14,8 @@ pub struct Array {
     /// That of a pointer to one element.
     pub pointer_type: Id,
     element: Id,
+    /// The type of a buffer.
+    pub block: Id,
 }
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub struct Variables {
     shared: Array,
     private: Array,
     push_constants: Array,
+    pub table: Id,
     /// By binding.
     buffers: Vec<Buffer>,
     /// For each type of element, the type of a buffer of them.
@@ -128,7 +130,7 @@ impl Writer<'_> {
     fn array_variable(&mut self, storage: u32, ty: Id, element: Id) -> Array {
         let whole = self.pointer_type(storage, ty);
         let variable = self.variable(storage, whole);
-        Array { variable, pointer_type: self.pointer_type(storage, element), element }
+        Array { variable, pointer_type: self.pointer_type(storage, element), element, block: ty }
     }
 
     fn declare_view(&mut self, place: u16, element: Id, element_words: u32) -> Array {
@@ -139,27 +141,11 @@ impl Writer<'_> {
             self.variables.buffer_types.push((element, block));
             block
         });
-        let mut whole = block;
-        if let BindingKind::Buffers { count, .. } = self.interface.bindings[usize::from(place)].kind
-        {
-            self.require(
-                Feature::DescriptorIndexing,
-                capability::STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING,
-            );
-            self.enable(capability::SHADER_NON_UNIFORM);
-            whole = self.array_type(block, count);
-        }
-        let view = self.array_variable(storage::STORAGE_BUFFER, whole, element);
-        self.bind(view.variable, place);
+        let variable = self.descriptor(place, storage::STORAGE_BUFFER, block, self.is_array(place));
+        let pointer_type = self.pointer_type(storage::STORAGE_BUFFER, element);
+        let view = Array { variable, pointer_type, element, block };
         self.buffer(place).views.push(view);
         view
-    }
-
-    /// Ties a variable to the binding at a place in the module's list.
-    pub(super) fn bind(&mut self, variable: Id, place: u16) {
-        let binding = self.interface.bindings[usize::from(place)];
-        self.decorations.put(Spv::Decorate, [variable, decoration::DESCRIPTOR_SET, binding.set]);
-        self.decorations.put(Spv::Decorate, [variable, decoration::BINDING, binding.number]);
     }
 
     fn buffer(&mut self, place: u16) -> &mut Buffer {

@@ -21,7 +21,9 @@ impl Lane<'_> {
     pub fn run(&self, dispatch: &mut Dispatch) -> Result<Words, String> {
         let Dispatch { bindings, images, .. } = dispatch;
         let (op, call) = (self.inst.op, self.call);
-        let Some(Bound::Images(views)) = bindings.get(usize::from(call.image)) else {
+        let Some(Bound::Images(views) | Bound::TexelBuffers(views)) =
+            bindings.get(usize::from(call.image))
+        else {
             return Err("an image that is not bound".into());
         };
         let view = self.element(views, Operand::ImageIndex)?;
@@ -35,6 +37,7 @@ impl Lane<'_> {
             sample: self.word(Operand::Sample),
         };
         Ok(match op {
+            _ if call.residency => [1; 4],
             Op::ImageLoad => view.load(image, texel),
             Op::ImageStore => {
                 view.store(image, texel, self.vector(Operand::Data));

@@ -1,9 +1,11 @@
 //! The memory of a dispatch, with every access checked.
 
+use std::ops::Range;
+
 use super::POISON;
 use super::registers::{Words, join, split};
-use crate::exec::Dispatch;
-use crate::ir::{AtomicOp, Denormals, Memory, Op, Setup, Type, evaluate};
+use crate::exec::{Bound, Dispatch};
+use crate::ir::{AtomicOp, Denormals, Function, Inst, Memory, Op, Setup, Type, evaluate};
 
 /// Just below a multiple of 4 GiB, so that a lost carry in an address shows.
 const ARENA_ADDRESS: u64 = 0x5a_ffff_f000;
@@ -58,11 +60,9 @@ impl<'a> Memories<'a> {
                 (&mut self.private[thread * self.private_words..][..self.private_words], index)
             }
             Memory::PushConstants => (&mut push_constants[..], index),
-            Memory::Buffer(slot)
-                if let Some(bound) = bindings.get(slot as usize)
-                    && let Some(range) = bound.buffers().get((index >> 32) as usize) =>
-            {
-                (&mut arena[range.clone()], index & u64::from(u32::MAX))
+            Memory::Buffer(slot) => {
+                let words = buffer(bindings, slot.into(), (index >> 32) as u32)?;
+                (&mut arena[words], index & u64::from(u32::MAX))
             }
             Memory::Device if index.is_multiple_of(4) => {
                 (&mut arena[..], index.wrapping_sub(ARENA_ADDRESS) / 4)
@@ -82,6 +82,27 @@ impl<'a> Memories<'a> {
             end => Err(format!("words {start}..{end} of {memory}, which has {length}")),
         }
     }
+
+    /// What `buffer_length`, `uniform_row` or `table_row` gives for its operands.
+    pub fn fixed(&self, func: &Function, inst: &Inst, [x, y]: [u32; 2]) -> Result<Words, String> {
+        let words = |element| {
+            Ok::<_, String>(
+                &self.dispatch.arena[buffer(&self.dispatch.bindings, inst.imm, element)?],
+            )
+        };
+        let rows = match inst.op {
+            Op::BufferLength => return Ok(split(words(x)?.len() as u64)),
+            Op::UniformRow => words(y)?.as_chunks().0,
+            _ => &func.table[..],
+        };
+        rows.get(x as usize).copied().ok_or_else(|| format!("row {x} of {}", rows.len()))
+    }
+}
+
+/// The place in the arena of one element of a binding.
+fn buffer(bindings: &[Bound], slot: u64, element: u32) -> Result<Range<usize>, String> {
+    let words = bindings.get(slot as usize).and_then(|bound| bound.buffers().get(element as usize));
+    words.cloned().ok_or_else(|| format!("element {element} of buffer{slot}, which is not bound"))
 }
 
 /// What an atomic leaves in memory.

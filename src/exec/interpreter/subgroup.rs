@@ -119,6 +119,9 @@ impl<'a> Subgroup<'a> {
             _ if inst.op.is_of_stage() => {
                 group.invocations.execute(self.func, &mut self.registers, &self.active, value)?;
             }
+            _ if matches!(inst.op, Op::BufferLength | Op::UniformRow | Op::TableRow) => {
+                self.fixed(value, inst, group)?
+            }
             Class::WaveInput | Class::LaneInput => self.input(value, inst, group)?,
             Class::Reduction | Class::Exchange => self.cross_lane(value, inst)?,
             Class::Read | Class::Effect => return self.effect(value, inst, group),
@@ -241,6 +244,19 @@ impl<'a> Subgroup<'a> {
             }
             op => return Err(unknown(op)),
         }
+        Ok(())
+    }
+
+    fn fixed(&mut self, value: Value, inst: &Inst, group: &Workgroup) -> Result<(), String> {
+        self.results.clear();
+        self.results.resize(self.size as usize, [0; 4]);
+        for lane in bits(self.active.mask()) {
+            let operands = [0, inst.operands().len() - 1]
+                .map(|at| self.registers.read(inst.args[at]).at(lane) as u32);
+            self.results[lane] = (group.memories.fixed(self.func, inst, operands))
+                .map_err(|place| format!("thread {} accesses {place}", self.thread(lane)))?;
+        }
+        self.registers.set_words(value, &self.results);
         Ok(())
     }
 

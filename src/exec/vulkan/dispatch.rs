@@ -6,6 +6,7 @@ use super::buffer::Buffer;
 use super::commands::Commands;
 use super::draw::Pass;
 use super::pipeline::Pipeline;
+use super::texel_buffers::TexelBuffers;
 use super::textures::Textures;
 use super::{Device, Error, graphics};
 use crate::exec::draw::Drawing;
@@ -64,7 +65,8 @@ pub fn run(
         relocate(arena.words(), &dispatch.pointers, base);
     }
     let mut textures = Textures::new(device, &dispatch.bindings, &dispatch.images)?;
-    pipeline.write_sets(&dispatch.bindings, &arena, &textures.descriptors)?;
+    let mut texel_buffers = TexelBuffers::new(device, &dispatch.bindings, &dispatch.images)?;
+    pipeline.write_sets(&dispatch.bindings, &arena, &textures.descriptors, &texel_buffers.views)?;
     let commands = Commands::begin(device)?;
     textures.upload(&commands);
     pipeline.bind(commands.raw, &dispatch.push_constants);
@@ -76,13 +78,14 @@ pub fn run(
     if let Err(error) = commands.submit(queue) {
         if matches!(error, Error::Timeout(_)) {
             // The device is still using them.
-            std::mem::forget((commands, pipeline, pass, textures, arena));
+            std::mem::forget((commands, pipeline, pass, textures, texel_buffers, arena));
         }
         return Err(error);
     }
 
     pass.iter_mut().for_each(Pass::read_back);
     textures.read_back(&mut dispatch.images);
+    texel_buffers.read_back(&mut dispatch.images);
     dispatch.arena.copy_from_slice(arena.words());
     relocate(&mut dispatch.arena, &dispatch.pointers, arena.address().unwrap_or(0).wrapping_neg());
     Ok(())

@@ -113,6 +113,8 @@ impl GraphicsSupport {
             (DrawParameters, chain.v11.shader_draw_parameters),
             (VertexStores, core.vertex_pipeline_stores_and_atomics),
             (PixelStores, core.fragment_stores_and_atomics),
+            (GatherOffsets, core.shader_image_gather_extended),
+            (SparseResidency, core.shader_resource_residency),
             (Demote, vk::TRUE),
             (Barycentrics, chain.barycentric.fragment_shader_barycentric),
             (PixelInterlock, chain.interlock.fragment_shader_pixel_interlock),
@@ -170,6 +172,7 @@ impl GraphicsSupport {
             shader_clip_distance shader_cull_distance multi_viewport independent_blend depth_clamp
             large_points shader_tessellation_and_geometry_point_size full_draw_index_uint32
             vertex_pipeline_stores_and_atomics fragment_stores_and_atomics
+            shader_image_gather_extended shader_resource_residency
         }
     }
 

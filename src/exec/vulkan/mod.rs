@@ -22,6 +22,7 @@ mod sampler;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod texel_buffers;
 mod textures;
 
 use std::sync::{Mutex, PoisonError};

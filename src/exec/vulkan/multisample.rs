@@ -41,7 +41,7 @@ impl<'d> SampleCopy<'d> {
         let images = [Vec::new(), vec![info.image_view(view)]];
         let mut pipeline = Pipeline::new(device, &[&module], &bound)?;
         pipeline.compile_compute(&module)?;
-        pipeline.write_sets(&bound, staging, &images)?;
+        pipeline.write_sets(&bound, staging, &images, &[])?;
         Ok(Self { pipeline, groups: [image.size[0], image.size[1], image.layers] })
     }
 
@@ -116,7 +116,7 @@ fn module(device: &Device, image: &Image, op: Op) -> Result<Module, crate::Error
         level: 0,
     });
     let kinds = [BindingKind::Buffer { index: 0 }, image];
-    let binding = |(number, kind)| Binding { set: 0, number, kind, written: true };
+    let binding = |(number, kind)| Binding { set: 0, number, kind, written: true, registers: None };
     let (func, bindings) = (b.finish(), (0..).zip(kinds).map(binding).collect());
     let interface = Interface { bindings, ..Interface::unbound(&func) };
     back::spirv::write(&func, interface, &Options::new(device.target().clone()))

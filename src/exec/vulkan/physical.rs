@@ -122,6 +122,9 @@ impl Physical {
             .descriptor_binding_partially_bound(target.descriptor_indexing)
             .shader_sampled_image_array_non_uniform_indexing(target.descriptor_indexing)
             .shader_storage_buffer_array_non_uniform_indexing(target.descriptor_indexing)
+            .shader_uniform_buffer_array_non_uniform_indexing(target.descriptor_indexing)
+            .shader_uniform_texel_buffer_array_non_uniform_indexing(target.descriptor_indexing)
+            .shader_storage_texel_buffer_array_non_uniform_indexing(target.descriptor_indexing)
             .shader_storage_image_array_non_uniform_indexing(target.descriptor_indexing);
         let mut features13 = vk::PhysicalDeviceVulkan13Features::default()
             .robust_image_access(true)
@@ -313,6 +316,9 @@ impl Report {
                 features12.shader_sampled_image_array_non_uniform_indexing,
                 features12.shader_storage_buffer_array_non_uniform_indexing,
                 features12.shader_storage_image_array_non_uniform_indexing,
+                features12.shader_uniform_buffer_array_non_uniform_indexing,
+                features12.shader_uniform_texel_buffer_array_non_uniform_indexing,
+                features12.shader_storage_texel_buffer_array_non_uniform_indexing,
             ]),
             robust_buffer_access2: all(&[self.robustness2.robust_buffer_access2]),
             robust_image_access2: all(&[self.robustness2.robust_image_access2]),

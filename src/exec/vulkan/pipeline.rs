@@ -50,6 +50,13 @@ fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
         BindingKind::Image(image) if image.storage => vk::DescriptorType::STORAGE_IMAGE,
         BindingKind::Image(_) => vk::DescriptorType::SAMPLED_IMAGE,
         BindingKind::Sampler(_) => vk::DescriptorType::SAMPLER,
+        BindingKind::TexelBuffer(texels) if texels.storage => {
+            vk::DescriptorType::STORAGE_TEXEL_BUFFER
+        }
+        BindingKind::TexelBuffer(_) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+        BindingKind::UniformBuffer { .. } | BindingKind::ClassInstances { .. } => {
+            vk::DescriptorType::UNIFORM_BUFFER
+        }
         _ => vk::DescriptorType::STORAGE_BUFFER,
     }
 }
@@ -58,7 +65,7 @@ fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
 fn descriptor_count(bound: &Bound) -> u32 {
     match bound {
         Bound::Buffer(_) | Bound::Buffers(_) => bound.buffers().len() as u32,
-        Bound::Images(views) => views.len().max(1) as u32,
+        Bound::Images(views) | Bound::TexelBuffers(views) => views.len().max(1) as u32,
         Bound::Samplers(samplers) => samplers.len().max(1) as u32,
     }
 }
@@ -79,7 +86,9 @@ fn slots(modules: &[&Module], bound: &[Bound]) -> Result<Vec<Slot>, Error> {
         .map(|(place, &binding)| Slot {
             binding,
             place,
-            count: bound.get(place).map_or(1, descriptor_count),
+            count: bound
+                .get(place)
+                .map_or(binding.registers.and_then(|it| it.count).unwrap_or(1), descriptor_count),
         })
         .collect();
     let address = |slot: &Slot| (slot.binding.set, slot.binding.number);
@@ -214,6 +223,7 @@ impl<'d> Pipeline<'d> {
         bound: &[Bound],
         arena: &Buffer,
         images: &[Vec<vk::DescriptorImageInfo>],
+        texel_buffers: &[Vec<vk::BufferView>],
     ) -> Result<(), Error> {
         if !self.slots.is_empty() {
             self.allocate_sets()?;
@@ -235,6 +245,7 @@ impl<'d> Pipeline<'d> {
                     });
                     update(write.buffer_info(&info.collect::<Vec<_>>()));
                 }
+                Bound::TexelBuffers(_) => update(write.texel_buffer_view(&texel_buffers[*place])),
                 _ if images[*place].is_empty() => {}
                 _ => update(write.image_info(&images[*place])),
             }

@@ -1,7 +1,7 @@
 //! What a lifted shader remembers of its machine code.
 
 use super::isa::Row;
-use crate::{Error, Isa, Location, Stage};
+use crate::{Error, Isa, Location, Provenance, SourceFormat, Stage};
 
 /// Words outside the program that lifting relied on: a callee, or a jump table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub const fn provenance(&self) -> Provenance {
+        Provenance::new(SourceFormat::Amd(self.isa, self.stage), self.hash, self.instruction_count)
+    }
+
     pub fn location(&self, offset: u32) -> Location {
         let found = self.instructions.iter().find(|&&(at, _)| at == offset);
         Location { offset, mnemonic: found.map_or("entry", |(_, row)| row.mnemonic) }

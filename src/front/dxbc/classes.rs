@@ -40,7 +40,7 @@ pub struct ClassInstance {
 }
 
 impl Classes {
-    /// The size of a slot in the binding of kind [`Role::ClassInstances`](super::Role).
+    /// The size of a slot in the binding of kind [`ClassInstances`](crate::BindingKind::ClassInstances).
     pub const SLOT_WORDS: usize = 8;
 
     pub(super) fn read(chunk: Chunk) -> Result<Self, Error> {

@@ -82,12 +82,6 @@ impl Element {
     pub(super) const fn components(&self) -> std::ops::Range<u8> {
         self.mask.trailing_zeros() as u8..8 - self.mask.leading_zeros() as u8
     }
-
-    /// Semantics match whatever their case.
-    pub(super) fn is_called(&self, semantic: &Semantic) -> bool {
-        self.semantic.index == semantic.index
-            && self.semantic.name.eq_ignore_ascii_case(&semantic.name)
-    }
 }
 
 /// The three signatures of a shader.

@@ -17,6 +17,8 @@ pub enum DescriptorSource {
     /// [`Directory::images`](crate::Directory::images) or
     /// [`Directory::samplers`](crate::Directory::samplers).
     Directory(u32),
+    /// In the binding's [`registers`](crate::Binding::registers).
+    Registers,
 }
 
 /// Which format a view has, given its T#'s.
@@ -29,7 +31,7 @@ pub enum ViewFormat {
     Depth,
     /// Unsigned integers of the same size, which the shader converts.
     Bits,
-    /// `R32_UINT`, for atomics.
+    /// `R32_UINT`, for atomics; or `R32_SINT` or `R32_SFLOAT`, where the class says so.
     Atomic32,
     /// `R64_UINT`, for atomics.
     Atomic64,

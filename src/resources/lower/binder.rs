@@ -65,7 +65,13 @@ impl Binder {
         }
         let at = self.bindings.len().min(MAX_BINDINGS);
         let number = self.layout.first_binding + at as u32;
-        self.bindings.push(Binding { set: self.layout.set, number, kind, written });
+        self.bindings.push(Binding {
+            set: self.layout.set,
+            number,
+            kind,
+            written,
+            registers: None,
+        });
         Memory::Buffer(at as u16)
     }
 

@@ -23,6 +23,7 @@ pub fn compile(func: &Function, target: &Target) -> Result<Module, Error> {
         number: 2 + index,
         kind: BindingKind::Buffer { index },
         written: true,
+        registers: None,
     };
     let interface = Interface {
         stage: Stage::Compute,
@@ -33,6 +34,8 @@ pub fn compile(func: &Function, target: &Target) -> Result<Module, Error> {
         bindings: vec![binding(0), binding(1)],
         constants: ConstantBlock::pushing(16..24),
         notes: <_>::default(),
+        provenance: None,
+        rules: <_>::default(),
     };
     let module = super::write(func, interface, &Options::new(target.clone()))?;
     let (_, errors) = tool(Command::new("spirv-val").args(["--target-env", "vulkan1.3"]), &module);

@@ -99,7 +99,13 @@ fn try_draw(
         let mut interface = Interface::unbound(&func);
         if func.iter().any(|(_, inst)| matches!(inst.op, Op::Store | Op::Atomic)) {
             let kind = BindingKind::Buffer { index: 0 };
-            interface.bindings.push(Binding { set: 0, number: 0, kind, written: true });
+            interface.bindings.push(Binding {
+                set: 0,
+                number: 0,
+                kind,
+                written: true,
+                registers: None,
+            });
             dispatch.bindings.push(Bound::Buffer(0..16));
         }
         if shader.contains("pushconstants") {

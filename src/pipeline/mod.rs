@@ -1,5 +1,7 @@
 //! The order of the passes, and why.
 
+pub mod dxbc;
+
 use crate::back::spirv;
 use crate::front::amd;
 use crate::ir::{self, Builder, Function, Level};
@@ -82,6 +84,8 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
         bindings,
         constants,
         notes,
+        provenance: Some(shader.source.provenance()),
+        rules: <_>::default(),
     };
     Ok(Lowered { func, interface })
 }
@@ -93,7 +97,8 @@ pub fn write(lowered: Lowered, options: &Options) -> Result<Vec<Module>, Error> 
         return Ok(vec![spirv::write(&func, interface, options)?]);
     };
     let [geometry, pixel] = pair.map(|func| tidy(func, "barycentrics"));
-    let generated = spirv::write(&geometry, Interface::unbound(&geometry), options)?;
+    let unbound = Interface { provenance: interface.provenance, ..Interface::unbound(&geometry) };
+    let generated = spirv::write(&geometry, unbound, options)?;
     Ok(vec![generated, spirv::write(&pixel, interface, options)?])
 }
 
