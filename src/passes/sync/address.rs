@@ -79,6 +79,12 @@ impl Affine {
         self.plus(other.times(u32::MAX))
     }
 
+    /// What holds of both.
+    pub fn either(self, other: Self) -> Self {
+        let gap = self.minus(other);
+        self.limited(gap.fixed_bits().min(gap.constant.trailing_zeros()))
+    }
+
     /// How many low bits are those of the constant.
     fn fixed_bits(self) -> u32 {
         let varying = self.scales.iter().fold(self.symbol.1, |all, scale| all | scale);

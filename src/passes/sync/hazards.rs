@@ -151,7 +151,8 @@ fn record(list: &mut Vec<Touch>, touch: Touch) {
         Some(sum) => {
             (sum.values, sum.range) =
                 (hull(sum.values, touch.values), hull(sum.range, touch.range));
-            (sum.index, sum.only_if) = (Affine::UNKNOWN, None);
+            (sum.index, sum.only_if) = (sum.index.either(touch.index), None);
+            sum.words = sum.words.max(touch.words);
         }
         None => list.push(touch),
     }
