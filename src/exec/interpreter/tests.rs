@@ -186,3 +186,18 @@ fn deep_nesting_needs_no_stack() {
     let body = format!("{open}store[buffer0] true, %t, 1\n{}", "endif\n".repeat(5000));
     assert_eq!(try_run(4, 4, &body).unwrap(), [1, 1, 0, 0]);
 }
+
+#[test]
+fn lanes_that_meet_in_shared_memory_need_a_barrier() {
+    let body = |between: &str| {
+        format!(
+            "%other = xor %t, 1\nstore[shared] true, %t, %t  @0x4\n{between}
+             %r = load.b32[shared] true, %other  @0x8"
+        )
+    };
+    check(8, &body("wave_barrier"), |thread, _| thread ^ 1);
+    assert_eq!(
+        fault(4, &body("")),
+        "0x8: no barrier orders shared word 1 after another lane's access at 0x4"
+    );
+}
