@@ -22,7 +22,7 @@ impl<'b> Lifter<'b> {
             _ => first,
         };
         let last_lane = self.program.wave_size.lanes() - 1;
-        let mut source = |at: usize| self.operand(inst.src[at], inst.literal);
+        let source = |at: usize| self.operand(inst.src[at], inst.literal);
         match (inst.op, inst.dst) {
             (Valu::ReadFirstLane, Operand::Scalar(dst)) => {
                 let exec = self.exec();
