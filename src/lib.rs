@@ -11,6 +11,7 @@ mod error;
 mod exec;
 mod feature;
 mod front;
+mod geometry_state;
 mod ir;
 mod module;
 mod note;
@@ -41,6 +42,7 @@ pub use descriptor::{
 pub use error::{Error, ErrorKind, Phase};
 pub use feature::{Feature, Features};
 pub use front::amd::{Extent, measure};
+pub use geometry_state::{GeometryState, NggState};
 pub use ir::{
     BuiltIn, Capture, DepthPromise, Domain, GeometryModes, Interlock, Interpolation, MeshModes,
     Modes, Number, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation,
@@ -51,7 +53,8 @@ pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
 pub use pipeline_state::{ColorTarget, Neighbour, Packing, PipelineState, PixelPipeline};
 pub use program::{
-    ComputeState, GuestMemory, Isa, NoMemory, PixelState, Program, Stage, StageState, WaveSize,
+    ComputeState, GuestMemory, Isa, NoMemory, Part, PixelState, Program, Stage, StageState,
+    WaveSize,
 };
 pub use provenance::{OUTPUT_VERSION, Provenance, SourceFormat};
 pub use resources::{

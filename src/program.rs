@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::{GeometryState, NggState};
+
 /// A guest instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -141,6 +143,10 @@ pub enum StageState {
     Compute(ComputeState),
     /// A pixel shader.
     Pixel(PixelState),
+    /// A PS4 geometry program, which comes with its [copy shader](Program::copy).
+    Geometry(GeometryState),
+    /// A PS5 NGG program that makes or drops primitives, as a mesh shader.
+    Mesh(NggState),
 }
 
 impl StageState {
@@ -149,7 +155,33 @@ impl StageState {
         match self {
             Self::Compute(_) => Stage::Compute,
             Self::Pixel(_) => Stage::Pixel,
+            Self::Geometry(_) => Stage::Geometry,
+            Self::Mesh(_) => Stage::Mesh,
         }
+    }
+}
+
+/// A further piece of a program's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Part<'a> {
+    /// The machine code from its entry point on.
+    pub code: &'a [u32],
+    /// The guest address of `code[0]`.
+    pub address: u64,
+}
+
+impl<'a> Part<'a> {
+    /// The code at an address.
+    pub fn new(code: &'a [u32], address: u64) -> Self {
+        Self { code, address }
+    }
+
+    /// The index of the word at `address`.
+    #[inline]
+    fn index(&self, address: u64) -> Option<usize> {
+        let index = address.wrapping_sub(self.address) / 4;
+        (index < self.code.len() as u64).then_some(index as usize)
     }
 }
 
@@ -163,6 +195,11 @@ pub struct Program<'a> {
     pub code: &'a [u32],
     /// The guest address of `code[0]`.
     pub address: u64,
+    /// The back half of a merged program, which `code` jumps to with `s_setpc_b64`. Offsets in
+    /// errors and notes count as if it followed `code`.
+    pub back: Option<Part<'a>>,
+    /// The copy shader of a PS4 geometry program.
+    pub copy: Option<Part<'a>>,
     /// The stage and its registers.
     pub state: StageState,
     /// The number of lanes in a wave.
@@ -188,6 +225,8 @@ impl<'a> Program<'a> {
             isa,
             code,
             address: 0x10000,
+            back: None,
+            copy: None,
             state,
             wave_size: WaveSize::Wave64,
             user_data_base: 0,
@@ -197,6 +236,20 @@ impl<'a> Program<'a> {
             ieee_mode: false,
             scratch_bytes: 0,
         }
+    }
+
+    /// The index of the word at `address`, with the back half after the front.
+    #[inline]
+    pub(crate) fn index(&self, address: u64) -> Option<usize> {
+        let in_front = Part::new(self.code, self.address).index(address);
+        in_front.or_else(|| Some(self.code.len() + self.back?.index(address)?))
+    }
+
+    /// What errors and notes call an address.
+    #[inline]
+    pub(crate) fn offset(&self, address: u64) -> u32 {
+        let outside = address.wrapping_sub(self.address) as u32;
+        self.index(address).map_or(outside, |index| 4 * index as u32)
     }
 }
 

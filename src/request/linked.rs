@@ -1,6 +1,7 @@
 //! The further programs of a request's pipeline.
 
 use super::schema::{Annotated, RequestFile};
+use super::value::Words;
 use super::{Request, RequestError, invalid};
 use crate::Stage;
 
@@ -14,6 +15,20 @@ impl RequestFile {
     /// Itself, then what is linked to it.
     pub(super) fn programs(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(self.linked.iter().map(|Annotated(file)| file))
+    }
+
+    /// The field, the address and the words of each piece of its own code.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (&'static str, u64, &Words)> {
+        let after = |address: u64, code: &Words| address.wrapping_add(4 * code.len() as u64);
+        let mut end = after(self.code_address.0, &self.code);
+        let further = [("back.code", &self.back), ("copy.code", &self.copy)];
+        let further = further.into_iter().filter_map(move |(field, part)| {
+            let part = part.as_ref()?;
+            let address = part.code_address.map_or(end.wrapping_add(255) & !255, |given| given.0);
+            end = after(address, &part.code);
+            Some((field, address, &part.code))
+        });
+        std::iter::once(("code", self.code_address.0, &self.code)).chain(further)
     }
 }
 

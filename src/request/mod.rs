@@ -6,6 +6,7 @@ mod draw_tests;
 mod dxbc;
 mod expect;
 mod frame;
+mod geometry;
 mod linked;
 mod pixel;
 pub(crate) mod registers;
@@ -23,14 +24,13 @@ pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, Region, State};
 
-use crate::{ComputeState, Options, Program, Stage, StageState};
+use crate::{ComputeState, Options, Part, Program, Stage, StageState};
 
 /// The most words of code and memory together, and the most of images: 128 MiB each.
 const MAX_WORDS: usize = 32 << 20;
 /// No stage has more user SGPRs.
 const MAX_USER_DATA: usize = 32;
-const STAGES_TO_COME: [&str; 7] =
-    ["vertex", "local", "hull", "domain", "export", "geometry", "mesh"];
+const STAGES_TO_COME: [&str; 5] = ["vertex", "local", "hull", "domain", "export"];
 
 /// Why a file cannot be used as a request.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -128,10 +128,16 @@ impl Request {
 
     pub(crate) fn program(&self) -> Program<'_> {
         let file = &self.file;
+        let part = |name: &str| {
+            let (_, address, _) = file.parts().find(|&(field, ..)| field == name)?;
+            Some(Part::new(self.state.code(address), address))
+        };
         Program {
             isa: file.isa,
-            code: self.state.code(),
+            code: self.state.code(file.code_address.0),
             address: file.code_address.0,
+            back: part("back.code"),
+            copy: part("copy.code"),
             state: self.stage.clone(),
             wave_size: file.wave_size,
             user_data_base: file.user_data_base.0,
@@ -189,7 +195,11 @@ impl Request {
 }
 
 fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
-    let fields = [(Stage::Compute, file.compute.is_some()), (Stage::Pixel, file.pixel.is_some())];
+    let fields = [
+        (Stage::Compute, file.compute.is_some()),
+        (Stage::Pixel, file.pixel.is_some()),
+        (Stage::Mesh, file.mesh.is_some()),
+    ];
     if let Some((other, _)) = fields.iter().find(|&&(stage, given)| given && stage != file.stage) {
         return Err(invalid(other, format!("a {} shader has no such state", file.stage)));
     }
@@ -198,6 +208,10 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
             let pixel = file.pixel.clone().unwrap_or_default();
             pixel.check()?;
             StageState::Pixel(pixel.state())
+        }
+        (Stage::Geometry, _) => StageState::Geometry(required(&file.geometry, "geometry")?.state()),
+        (Stage::Mesh, _) => {
+            StageState::Mesh(required(&file.mesh, "mesh")?.state(file.geometry.as_ref()))
         }
         (_, Some(compute)) => StageState::Compute(ComputeState {
             threads: compute.threads.numbers(),
@@ -208,6 +222,10 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
         }),
         (_, None) => return Err(RequestError::Invalid("missing field `compute`".to_owned())),
     })
+}
+
+fn required<'a, T>(field: &'a Option<T>, name: &str) -> Result<&'a T, RequestError> {
+    field.as_ref().ok_or_else(|| RequestError::Invalid(format!("missing field `{name}`")))
 }
 
 /// Refuses a kind of request whose fields the schema would only report as unknown.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::RequestError;
 use super::draw::Draw;
 use super::frame::FrameResult;
+use super::geometry::{Geometry, Mesh};
 use super::pixel::Pixel;
 use super::registers::BindingResult;
 use super::value::{Axes, Number, Pattern, Words};
@@ -29,6 +30,10 @@ pub(super) struct RequestFile {
     pub(super) code: Words,
     #[serde(default = "number::<0x10000, _>")]
     pub(super) code_address: Number<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) back: Option<Part>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) copy: Option<Part>,
     #[serde(default)]
     pub(super) user_data: Words,
     #[serde(default)]
@@ -45,6 +50,10 @@ pub(super) struct RequestFile {
     pub(super) compute: Option<Compute>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) pixel: Option<Pixel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) geometry: Option<Geometry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) mesh: Option<Mesh>,
     #[serde(default)]
     pub(super) memory: Vec<Region>,
     #[serde(default)]
@@ -73,6 +82,15 @@ pub(super) struct Compute {
     pub(super) thread_id_dims: Number<u32>,
     #[serde(default)]
     pub(super) lds_bytes: Number<u32>,
+}
+
+/// A further piece of the program. By default it follows the piece before it.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub(super) struct Part {
+    pub(super) code: Words,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) code_address: Option<Number<u64>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -157,7 +175,7 @@ fn isa<'de, D: Deserializer<'de>>(input: D) -> Result<Isa, D::Error> {
 }
 
 fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
-    one_of(input, [Stage::Compute, Stage::Pixel])
+    one_of(input, [Stage::Compute, Stage::Pixel, Stage::Geometry, Stage::Mesh])
 }
 
 /// The choice that prints as the given string.

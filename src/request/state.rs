@@ -123,7 +123,7 @@ impl State {
         check_limit("gds", [file.gds.len()], GDS_WORDS)?;
         let gds = file.gds.iter().chain(std::iter::repeat(0)).take(GDS_WORDS).collect();
         let regions = regions(file)?;
-        let code = file.programs().map(|program| program.code_address.0).collect();
+        let code = file.programs().flat_map(RequestFile::parts).map(|(_, at, _)| at).collect();
         let frame = file.draw.as_ref().map(|draw| Frame::of_request(draw, file.expect.as_ref()));
         let frame = frame.transpose()?.unwrap_or_default();
         Ok(Self { regions, gds, images: images(&file.images)?, bindings: Vec::new(), frame, code })
@@ -133,8 +133,9 @@ impl State {
         Self { bindings, frame, ..Self::default() }
     }
 
-    pub(super) fn code(&self) -> &[u32] {
-        &self.regions[self.regions.partition_point(|region| region.address < self.code[0])].words
+    /// The words of the program, or of the piece of one, that starts at `address`.
+    pub(super) fn code(&self, address: u64) -> &[u32] {
+        &self.regions[self.regions.partition_point(|region| region.address < address)].words
     }
 
     /// The index in `images` of the one whose base is `address`.
@@ -246,7 +247,7 @@ fn regions(file: &RequestFile) -> Result<Vec<Region>, RequestError> {
     let lengths = file.memory.iter().map(|entry| entry.words.len());
     check_limit(
         "code and memory",
-        lengths.chain(file.programs().map(|program| program.code.len())),
+        lengths.chain(file.programs().flat_map(RequestFile::parts).map(|(.., code)| code.len())),
         MAX_WORDS,
     )?;
 
@@ -257,10 +258,13 @@ fn regions(file: &RequestFile) -> Result<Vec<Region>, RequestError> {
         }
         Ok((name, Region { address, words: words.iter().collect() }))
     };
-    let mut named = vec![region("code".into(), "code_address", file.code_address.0, &file.code)?];
-    for (at, program) in file.programs().skip(1).enumerate() {
-        let (name, address) = (format!("linked[{at}].code"), program.code_address.0);
-        named.push(region(name.clone(), &format!("{name}_address"), address, &program.code)?);
+    let mut named = Vec::new();
+    for (at, program) in file.programs().enumerate() {
+        let owner = at.checked_sub(1).map(|at| format!("linked[{at}].")).unwrap_or_default();
+        for (field, address, code) in program.parts() {
+            let name = format!("{owner}{field}");
+            named.push(region(name.clone(), &format!("{name}_address"), address, code)?);
+        }
     }
     for (at, entry) in file.memory.iter().enumerate() {
         let address_field = format!("memory[{at}].address");

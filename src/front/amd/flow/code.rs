@@ -1,5 +1,6 @@
 //! Fetches instructions and tables: from the program, or else from guest memory under a guard.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::front::amd::isa::{Instruction, decode, decode_into};
@@ -11,6 +12,8 @@ const LONGEST_INSTRUCTION: usize = 5;
 
 pub struct Code<'a> {
     pub program: &'a Program<'a>,
+    /// Its front half, then any back half.
+    pub words: Cow<'a, [u32]>,
     memory: &'a dyn GuestMemory,
     /// The length of the instruction that starts at each word of the program, or 0.
     lengths: Vec<u8>,
@@ -21,9 +24,14 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(program: &'a Program<'a>, memory: &'a dyn GuestMemory) -> Self {
-        let lengths = vec![0; program.code.len()];
+        let words = match program.back {
+            Some(back) => Cow::Owned([program.code, back.code].concat()),
+            None => Cow::Borrowed(program.code),
+        };
+        let lengths = vec![0; words.len()];
         Self {
             program,
+            words,
             memory,
             lengths,
             fetched: BTreeMap::new(),
@@ -34,19 +42,24 @@ impl<'a> Code<'a> {
     /// The index of a word in the program.
     #[inline]
     pub fn index(&self, address: u64) -> Option<usize> {
-        let index = address.wrapping_sub(self.program.address) / 4;
-        (index < self.program.code.len() as u64).then_some(index as usize)
+        self.program.index(address)
     }
 
     /// What errors and notes call an address.
     #[inline]
     pub fn offset(&self, address: u64) -> u32 {
-        address.wrapping_sub(self.program.address) as u32
+        self.program.offset(address)
+    }
+
+    /// The back half's address, if `address` is in a front half.
+    pub fn back_half_from(&self, address: u64) -> Option<u64> {
+        let back = self.program.back?;
+        (self.index(address)? < self.program.code.len()).then_some(back.address)
     }
 
     pub fn word(&mut self, address: u64) -> Option<u32> {
         if let Some(index) = self.index(address) {
-            return Some(self.program.code[index]);
+            return Some(self.words[index]);
         }
         let mut word = [0];
         if !self.fetched.contains_key(&address)
@@ -61,7 +74,7 @@ impl<'a> Code<'a> {
     #[inline]
     pub fn decode(&mut self, address: u64, inst: &mut Instruction) -> Result<(), Error> {
         let Some(index) = self.index(address) else { return self.decode_outside(address, inst) };
-        decode_into(self.program.isa, &self.program.code[index..], inst)
+        decode_into(self.program.isa, &self.words[index..], inst)
             .map_err(|error| error.at(self.offset(address)))?;
         self.lengths[index] = inst.words() as u8;
         Ok(())
@@ -98,7 +111,7 @@ impl<'a> Code<'a> {
                         gap_end =
                             start + self.lengths[start..].iter().take_while(|&&n| n == 0).count();
                     }
-                    let unreached = decode(self.program.isa, &self.program.code[start..gap_end]);
+                    let unreached = decode(self.program.isa, &self.words[start..gap_end]);
                     length = unreached.map_or(0, |inst| inst.words());
                 }
                 if length > 0 {

@@ -59,6 +59,11 @@ impl Jumps {
             .is_some_and(|known| back.is_some() && known.addresses == back.as_slice())
     }
 
+    /// Whether a jump has been taken to go to `address` and nowhere else.
+    pub fn goes_to(&self, site: Site, address: u64) -> bool {
+        self.targets.get(&site).is_some_and(|known| known.addresses == [address])
+    }
+
     fn caller(&self, call: u32) -> Option<Site> {
         Some(self.calls[(call as usize).checked_sub(1)?].0)
     }
@@ -109,7 +114,7 @@ struct Tracer<'a, 'c> {
 }
 
 pub fn trace(code: &mut Code, jumps: &mut Jumps) -> Result<Flow, Error> {
-    let (words, address) = (code.program.code.len(), code.program.address);
+    let (words, address) = (code.words.len(), code.program.address);
     let mut tracer = Tracer {
         code,
         jumps,
@@ -271,9 +276,10 @@ impl Tracer<'_, '_> {
         link: Option<u64>,
     ) -> Result<Vec<Site>, Error> {
         let back = self.jumps.caller(site.call).filter(|_| op == Control::SetPc);
+        let back_half = self.code.back_half_from(site.address).filter(|_| op == Control::SetPc);
         let targets = self.jumps.targets.entry(site).or_insert_with(|| {
-            let guess =
-                long_jump_target(&self.steps[first..]).or(back.map(|caller| caller.address));
+            let guess = long_jump_target(&self.steps[first..]);
+            let guess = guess.or(back.map(|caller| caller.address)).or(back_half);
             Targets { addresses: guess.into_iter().collect(), guessed: true }
         });
         let addresses = targets.addresses.clone();

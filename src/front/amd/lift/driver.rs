@@ -20,8 +20,8 @@ pub struct Lifted {
 }
 
 pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Lifted, Error> {
-    let (stage, hash) = (program.state.stage(), source::hash(program.code));
     let mut code = Code::new(program, memory);
+    let (stage, hash) = (program.state.stage(), source::hash(&code.words));
     let (flow, func, notes) = lift_all(&mut code).map_err(|error| error.in_shader(stage, hash))?;
     let source = Source {
         isa: program.isa,
@@ -51,9 +51,9 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
         return Err(error);
     }
     let instructions =
-        code.starts().map(|start| Ok((start, isa::decode(program.isa, &program.code[start..])?)));
+        code.starts().map(|start| Ok((start, isa::decode(program.isa, &code.words[start..])?)));
     Ok(isa::listing(
-        program.code,
+        &code.words,
         &instructions.collect::<Result<Vec<_>, Error>>()?,
         program.wave_size,
     ))
@@ -101,7 +101,11 @@ fn lift_once(
     let (mut learned, mut untraced) = (false, None);
     for jump in &indirect {
         let offset = code.offset(jump.step.address);
+        let back_half = code.back_half_from(jump.step.address);
+        let may_go_back = back_half.is_some_and(|address| jumps.goes_to(jump.site, address));
         match flow::possible_targets(&func, jump, code) {
+            // The back half's address is in user data, or in system SGPRs that are left at zero.
+            targets if may_go_back && matches!(targets.as_deref(), None | Some([0])) => {}
             Some(targets) => learned |= jumps.learn(jump.site, &targets),
             // A return address that was saved in memory is beyond tracing.
             None if jumps.is_guessed_return(jump.site) => {

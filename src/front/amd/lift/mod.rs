@@ -70,7 +70,7 @@ impl<'b> Lifter<'b> {
 
     /// Lifts an instruction, less any jump that it makes.
     fn step(&mut self, step: &Step) -> Result<(), Error> {
-        self.offset = step.address.wrapping_sub(self.program.address) as u32;
+        self.offset = self.program.offset(step.address);
         self.b.set_offset(self.offset);
         let kind = &step.inst.kind;
         let outcome = match self.may_skip(kind) {

@@ -10,7 +10,7 @@ use super::Lifter;
 use super::variables::Variable;
 use crate::front::amd::isa::Sgpr;
 use crate::ir::{Denormals, Op, Setup};
-use crate::{Error, ErrorKind, Isa, Phase, Program, StageState, WaveSize};
+use crate::{Error, ErrorKind, Isa, Part, Phase, Program, StageState, WaveSize};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_USER_SGPRS: u32 = 32;
@@ -26,7 +26,13 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
     let stage = match &program.state {
         StageState::Compute(state) => compute::setup(state)?,
         StageState::Pixel(state) => pixel::setup(state)?,
+        StageState::Geometry(_) | StageState::Mesh(_) => {
+            return Err(super::unsupported("geometry shaders are not supported yet"));
+        }
     };
+    let addresses = program.back.iter().chain(&program.copy).map(|part| part.address);
+    let misplaced =
+        addresses.chain([program.address]).find(|at| !at.is_multiple_of(4) || at >> 48 != 0);
     let reason = if program.wave_size == WaveSize::Wave32 && program.isa != Isa::Rdna2 {
         format!("{} has no wave32", program.isa)
     } else if program.scratch_bytes > MAX_SCRATCH_BYTES {
@@ -38,8 +44,10 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         format!(
             "there are at most {MAX_USER_SGPRS} user SGPRs, from s{MAX_USER_SGPRS} at the latest"
         )
-    } else if !program.address.is_multiple_of(4) || program.address >> 48 != 0 {
-        format!("{:#x} is not a 48-bit address of a word", program.address)
+    } else if let Some(address) = misplaced {
+        format!("{address:#x} is not a 48-bit address of a word")
+    } else if program.back.is_some_and(|back| back.code.is_empty() || overlaps(program, back)) {
+        "the back half is empty, or overlaps the front half".to_owned()
     } else {
         return Ok(Setup {
             lanes: program.wave_size.lanes(),
@@ -52,6 +60,12 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         });
     };
     Err(invalid(reason))
+}
+
+fn overlaps(program: &Program, back: Part) -> bool {
+    let end = |address: u64, code: &[u32]| address + 4 * code.len() as u64;
+    back.address < end(program.address, program.code)
+        && program.address < end(back.address, back.code)
 }
 
 fn lds_words(bytes: u32) -> Result<u32, Error> {
@@ -83,6 +97,7 @@ impl Lifter<'_> {
         match &program.state {
             StageState::Compute(state) => self.enter_compute(state, first_system),
             StageState::Pixel(state) => self.enter_pixel(state, first_system),
+            StageState::Geometry(_) | StageState::Mesh(_) => {}
         }
     }
 

@@ -1,0 +1,45 @@
+//! The registers that launch a program which makes primitives.
+
+use crate::Primitive;
+
+/// The registers of a geometry shader, on either console.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct GeometryState {
+    /// `VGT_GS_OUT_PRIM_TYPE`: points, or strips of lines or triangles.
+    pub output: Primitive,
+    /// `VGT_GS_MAX_VERT_OUT`: the most vertices that an invocation emits.
+    pub max_vertices: u32,
+    /// `VGT_GS_INSTANCE_CNT.CNT`: the invocations for each primitive, or 1 where that is off.
+    pub instances: u32,
+}
+
+impl GeometryState {
+    /// A shader that runs once for each primitive.
+    pub fn new(output: Primitive, max_vertices: u32) -> Self {
+        Self { output, max_vertices, instances: 1 }
+    }
+}
+
+/// The registers that launch a group of NGG waves.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct NggState {
+    /// Its geometry shader. Without one, primitives come out as the kind that went in.
+    pub geometry: Option<GeometryState>,
+    /// `VGT_GS_ONCHIP_CNTL.ES_VERTS_PER_SUBGRP`: the most vertices that a group takes.
+    pub group_vertices: u32,
+    /// `VGT_GS_ONCHIP_CNTL.GS_PRIMS_PER_SUBGRP`: the most primitives that it takes.
+    pub group_primitives: u32,
+    /// `VGT_ESGS_RING_ITEMSIZE`: what a geometry shader's vertex indices are multiplied by.
+    pub item_size: u32,
+    /// The size of the local data share.
+    pub lds_bytes: u32,
+}
+
+impl NggState {
+    /// Groups of at most these many vertices and primitives, with no geometry shader and no LDS.
+    pub fn new(group_vertices: u32, group_primitives: u32) -> Self {
+        Self { geometry: None, group_vertices, group_primitives, item_size: 1, lds_bytes: 0 }
+    }
+}
