@@ -7,7 +7,7 @@ use super::interpreter::{Fault, Interpreter};
 use super::stages::Executable;
 use super::vulkan::{self, Device};
 use crate::request::{Request, State};
-use crate::{Error, Key, Layout, Module, Options, Resolved, Shader, Stage, pipeline};
+use crate::{Error, Key, Layout, Module, Neighbour, Options, Resolved, Shader, Stage, pipeline};
 
 /// How often a run starts again, with descriptors that the last attempt missed.
 const MAX_ATTEMPTS: usize = 64;
@@ -85,7 +85,7 @@ impl Runner<'_> {
             true => request.dispatch().ok_or(RunError::NothingToRun("dispatch"))?,
             false => request.draw().ok_or(RunError::NothingToRun("draw"))?.groups,
         };
-        let (mut state, mut options) = (request.state().clone(), options.clone());
+        let (mut state, mut options) = (request.state().clone(), request.options(options));
         let (mut parts, mut stages) = (Vec::new(), Vec::new());
         for Lifted { request, shader, descriptors } in programs.iter_mut() {
             let mut draw = Resolved::new();
@@ -94,6 +94,9 @@ impl Runner<'_> {
             let compiled = self.compile(shader, draw.key(), &request.options(&options))?;
             let modules: Vec<_> = compiled.iter().map(|stage| stage.module.clone()).collect();
             modules.iter().for_each(|module| step_past(&mut options.layout, module));
+            if let Some(last) = modules.last() {
+                options.pipeline.previous = Some(Neighbour::outputs_of(last));
+            }
             parts.push(Part { draw, descriptors, modules });
             stages.extend(compiled);
         }

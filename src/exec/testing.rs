@@ -24,13 +24,10 @@ pub fn request(mut json: Value) -> Request {
         let lines: Vec<_> = lines.iter().map(|line| line.as_str().expect("`x-asm`")).collect();
         json["code"] = words(&testing::assemble(isa, wave, &lines.join("\n"))).into();
     }
-    let defaults = [
-        ("stage", "compute".into()),
-        ("compute", serde_json::json!({ "threads": [64, 1, 1] })),
-        ("dispatch", [1; 3].into()),
-    ];
-    for (field, default) in defaults {
-        json.as_object_mut().unwrap().entry(field).or_insert(default);
+    let fields = json.as_object_mut().unwrap();
+    if fields.entry("stage").or_insert("compute".into()) == "compute" {
+        fields.entry("compute").or_insert(serde_json::json!({ "threads": [64, 1, 1] }));
+        fields.entry("dispatch").or_insert([1; 3].into());
     }
     Request::parse(json.to_string().as_bytes()).unwrap_or_else(|error| panic!("{error}"))
 }

@@ -126,6 +126,20 @@ vulkan_enums! {
     }
 }
 
+impl Topology {
+    /// What it is rasterised as, if no later stage makes primitives of its own.
+    pub fn rasterised(self) -> crate::Primitive {
+        use Topology::*;
+        match self {
+            PointList => crate::Primitive::Points,
+            LineList | LineStrip | LineListWithAdjacency | LineStripWithAdjacency => {
+                crate::Primitive::Lines
+            }
+            _ => crate::Primitive::Triangles,
+        }
+    }
+}
+
 #[derive(Deserialize, Serialize)]
 #[serde(remote = "CompareOp", rename_all = "SCREAMING_SNAKE_CASE")]
 pub(super) enum CompareName {

@@ -10,6 +10,7 @@ mod geometry;
 mod linked;
 mod pixel;
 pub(crate) mod registers;
+mod scale;
 mod schema;
 mod state;
 #[cfg(test)]
@@ -154,6 +155,12 @@ impl Request {
         let mut options = options.clone();
         if self.file.stage == Stage::Pixel {
             options.pipeline.pixel = self.file.pixel.clone().unwrap_or_default().pipeline();
+        }
+        if let Some(scale) = &self.file.scale {
+            options.scale = scale.into();
+        }
+        if let Some(topology) = self.file.draw.as_ref().and_then(|draw| draw.topology) {
+            options.pipeline.primitive = topology.rasterised();
         }
         options
     }

@@ -13,6 +13,7 @@ use super::frame::FrameResult;
 use super::geometry::{Geometry, Mesh};
 use super::pixel::Pixel;
 use super::registers::BindingResult;
+use super::scale::Scale;
 use super::value::{Axes, Number, Pattern, Words};
 use crate::program::{Isa, Stage, WaveSize};
 
@@ -54,6 +55,8 @@ pub(super) struct RequestFile {
     pub(super) geometry: Option<Geometry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) mesh: Option<Mesh>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) scale: Option<Scale>,
     #[serde(default)]
     pub(super) memory: Vec<Region>,
     #[serde(default)]

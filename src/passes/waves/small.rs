@@ -69,3 +69,57 @@ impl Lowering for Small<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Modes, Number, U32, Varying};
+
+    /// Fits a vertex shader whose outputs are `words`, which is given the lane's number.
+    fn fitted(words: impl for<'b> Fn(U32<'b>) -> Vec<U32<'b>>) -> Function {
+        let modes = Modes::Vertex;
+        let b =
+            Builder::new(Setup { modes, group_size: [64, 1, 1], lanes: 64, ..Setup::default() }, 0);
+        let lane = b.input::<u32>(Op::LaneId, 0);
+        let output = b.declare_output(Varying::location(0, Number::Unsigned, 4));
+        for (word, at) in words(lane).into_iter().zip(0..) {
+            b.write_output(output, at, lane.lt(1), word.value);
+        }
+        let mut func = fit(&b.finish(), 1).unwrap();
+        ir::remove_dead_code(&mut func);
+        assert!(ir::verify(&func, ir::Level::Host).is_ok(), "{func}");
+        func
+    }
+
+    #[test]
+    fn whole_wave_code_folds_around_one_vertex() {
+        let func = fitted(|lane| {
+            let mut sum = lane.lt(1).select::<u32>(5, 1);
+            for bit in 0..6 {
+                sum = sum + sum.binary::<u32, u32>(Op::Shuffle, lane ^ 1 << bit);
+            }
+            let mask = lane.lt(1) | lane.eq(33);
+            let first = (lane + 7).binary(Op::ReadFirstLane, lane.ge(40));
+            vec![sum.binary(Op::ReadLane, 63u32), mask.ballot(0), mask.ballot(1), first]
+        });
+        let outputs = func.iter().filter(|(_, inst)| inst.op == Op::Output);
+        let words: Vec<_> = outputs.map(|(_, inst)| func.constant(inst.args[2])).collect();
+        assert_eq!(words, [68, 1, 2, 47].map(Some), "{func}");
+    }
+
+    #[test]
+    fn a_loop_carries_nothing_for_lanes_that_stay_off() {
+        let func = fitted(|lane| {
+            let (b, launched) = (lane.builder, lane.lt(1));
+            let limit = b.read_built_in(ir::BuiltIn::VertexIndex, 0);
+            b.begin_loop(Value::TRUE);
+            let count = b.val::<u32>(b.param(Value::ZERO, false, 0));
+            let exec = b.val::<bool>(b.param(launched.value, false, 1));
+            let (next, stays) = (exec.select::<u32>(count + 1, count), exec & count.lt(limit));
+            b.set_next(count.value, next.value);
+            b.set_next(exec.value, stays.value);
+            vec![b.val(b.exit(b.end_loop(stays.any().value), next.value))]
+        });
+        assert_eq!(func.iter().filter(|(_, inst)| inst.op == Op::Param).count(), 2, "{func}");
+    }
+}

@@ -4,6 +4,8 @@ mod attributes;
 mod entry;
 mod outputs;
 mod packing;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 use crate::ir::{
     Attribute, Bool, Builder, DepthPromise, Export, Inst, Interlock, Modes, Op, PixelInput,
