@@ -40,6 +40,10 @@ struct Lifter<'b> {
     offset: u32,
     needed: Needed,
     notes: Notes,
+    /// The lanes that hold a thread, and those of them that are no helpers. Folding knows a mask
+    /// by its value, so each is made once.
+    launched: Value,
+    covered: Value,
     /// One past the highest vector register that an instruction names.
     vector_count: usize,
     /// Where the registers from there on are in private memory, once an index has reached them.
@@ -62,6 +66,8 @@ impl<'b> Lifter<'b> {
             offset: 0,
             needed: Needed::default(),
             notes: Notes::default(),
+            launched: Value::TRUE,
+            covered: Value::TRUE,
             vector_count: liveness.vector_count,
             unnamed_vgprs: None,
             jump_target: None,

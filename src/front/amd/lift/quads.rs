@@ -10,12 +10,12 @@ impl<'b> Lifter<'b> {
     }
 
     pub(super) fn launched(&self) -> Bool<'b> {
-        self.b.input(Op::Launched, 0)
+        self.b.val(self.launched)
     }
 
     /// The lanes of real pixels.
     pub(super) fn covered(&self) -> Bool<'b> {
-        self.launched() & !self.b.input::<bool>(Op::Helper, 0)
+        self.b.val(self.covered)
     }
 
     /// The lane that acts for the whole wave. A host drops what a helper stores.

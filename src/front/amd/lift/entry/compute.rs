@@ -40,7 +40,6 @@ impl Lifter<'_> {
         {
             self.set_vgpr_where(b.lit(true), Vgpr(axis), b.input(Op::ThreadId, axis.into()));
         }
-        let whole_waves = threads.is_multiple_of(lanes);
-        self.set_mask(Sgpr::EXEC, if whole_waves { b.lit(true) } else { b.input(Op::Launched, 0) });
+        self.set_mask(Sgpr::EXEC, self.launched());
     }
 }

@@ -93,6 +93,10 @@ impl Lifter<'_> {
             let register = Sgpr((program.user_data_base + index) as u8);
             self.set_sgpr(register, b.input(Op::UserData, index.into()));
         }
+        let setup = b.func().setup;
+        if !setup.threads().is_multiple_of(setup.lanes) {
+            self.launched = b.input::<bool>(Op::Launched, 0).value;
+        }
         let first_system = Sgpr((program.user_data_base + program.user_data_count) as u8);
         match &program.state {
             StageState::Compute(state) => self.enter_compute(state, first_system),

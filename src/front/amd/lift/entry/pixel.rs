@@ -69,6 +69,7 @@ impl Lifter<'_> {
             }
             self.vector_count = self.vector_count.max(register.index() + 1);
         }
+        self.covered = (self.launched() & !b.input::<bool>(Op::Helper, 0)).value;
         self.set_mask(Sgpr::EXEC, self.covered());
     }
 
