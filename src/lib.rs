@@ -27,6 +27,7 @@ mod resources;
 mod scale;
 mod shader;
 mod target;
+mod tessellation_state;
 #[cfg(test)]
 mod testing;
 
@@ -64,3 +65,4 @@ pub use resources::{
 pub use scale::ResolutionScale;
 pub use shader::{Recompiled, Shader, lift, recompile};
 pub use target::{FloatControls, Graphics, Target};
+pub use tessellation_state::{DomainState, HullState, TessellationPipeline};

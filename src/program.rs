@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{GeometryState, NggState};
+use crate::{DomainState, GeometryState, HullState, NggState};
 
 /// A guest instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -143,6 +143,10 @@ pub enum StageState {
     Compute(ComputeState),
     /// A pixel shader.
     Pixel(PixelState),
+    /// A hull program. On the PS5 it starts with the local program.
+    Hull(HullState),
+    /// A domain program.
+    Domain(DomainState),
     /// A PS4 geometry program, which comes with its [copy shader](Program::copy).
     Geometry(GeometryState),
     /// A PS5 NGG program that makes or drops primitives, as a mesh shader.
@@ -155,6 +159,8 @@ impl StageState {
         match self {
             Self::Compute(_) => Stage::Compute,
             Self::Pixel(_) => Stage::Pixel,
+            Self::Hull(_) => Stage::Hull,
+            Self::Domain(_) => Stage::Domain,
             Self::Geometry(_) => Stage::Geometry,
             Self::Mesh(_) => Stage::Mesh,
         }

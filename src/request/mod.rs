@@ -13,6 +13,7 @@ pub(crate) mod registers;
 mod scale;
 mod schema;
 mod state;
+mod tessellation;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -31,7 +32,7 @@ use crate::{ComputeState, Options, Part, Program, Stage, StageState};
 const MAX_WORDS: usize = 32 << 20;
 /// No stage has more user SGPRs.
 const MAX_USER_DATA: usize = 32;
-const STAGES_TO_COME: [&str; 5] = ["vertex", "local", "hull", "domain", "export"];
+const STAGES_TO_COME: [&str; 3] = ["vertex", "local", "export"];
 
 /// Why a file cannot be used as a request.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -153,6 +154,9 @@ impl Request {
     /// `options`, with the pipeline state that the request gives.
     pub(crate) fn options(&self, options: &Options) -> Options {
         let mut options = options.clone();
+        if let Some(tessellation) = &self.file.tessellation {
+            options.pipeline.tessellation = tessellation.pipeline();
+        }
         if self.file.stage == Stage::Pixel {
             options.pipeline.pixel = self.file.pixel.clone().unwrap_or_default().pipeline();
         }
@@ -205,16 +209,22 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
     let fields = [
         (Stage::Compute, file.compute.is_some()),
         (Stage::Pixel, file.pixel.is_some()),
-        (Stage::Mesh, file.mesh.is_some()),
+        (Stage::Mesh, file.mesh.is_some() && file.stage != Stage::Domain),
     ];
     if let Some((other, _)) = fields.iter().find(|&&(stage, given)| given && stage != file.stage) {
         return Err(invalid(other, format!("a {} shader has no such state", file.stage)));
     }
+    let tessellation = file.tessellation.clone().unwrap_or_default();
     Ok(match (file.stage, &file.compute) {
         (Stage::Pixel, _) => {
             let pixel = file.pixel.clone().unwrap_or_default();
             pixel.check()?;
             StageState::Pixel(pixel.state())
+        }
+        (Stage::Hull, _) => StageState::Hull(tessellation.hull()),
+        (Stage::Domain, _) => {
+            let ngg = file.mesh.as_ref().map(|mesh| mesh.state(file.geometry.as_ref()));
+            StageState::Domain(tessellation.domain(ngg))
         }
         (Stage::Geometry, _) => StageState::Geometry(required(&file.geometry, "geometry")?.state()),
         (Stage::Mesh, _) => {

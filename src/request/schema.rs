@@ -14,6 +14,7 @@ use super::geometry::{Geometry, Mesh};
 use super::pixel::Pixel;
 use super::registers::BindingResult;
 use super::scale::Scale;
+use super::tessellation::Tessellation;
 use super::value::{Axes, Number, Pattern, Words};
 use crate::program::{Isa, Stage, WaveSize};
 
@@ -51,6 +52,8 @@ pub(super) struct RequestFile {
     pub(super) compute: Option<Compute>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) pixel: Option<Pixel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) tessellation: Option<Tessellation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) geometry: Option<Geometry>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -178,7 +181,10 @@ fn isa<'de, D: Deserializer<'de>>(input: D) -> Result<Isa, D::Error> {
 }
 
 fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
-    one_of(input, [Stage::Compute, Stage::Pixel, Stage::Geometry, Stage::Mesh])
+    one_of(
+        input,
+        [Stage::Compute, Stage::Pixel, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Mesh],
+    )
 }
 
 /// The choice that prints as the given string.

@@ -164,7 +164,7 @@ fn an_error_names_the_place_and_the_cause() {
     let half = "0*20000000";
     #[rustfmt::skip]
     let cases = [
-        (json!({ "stage": "hull" }), "not supported yet: hull"),
+        (json!({ "stage": "local" }), "not supported yet: local"),
         (json!({ "version": 2, "new": 0 }), "not supported yet: version 2"),
         (json!({ "version": 0 }), "version: expected 1, not 0"),
         (json!({ "isa": "rdna3" }), "isa: `rdna3` is not one of: gcn2, gcn2-neo, rdna2"),

@@ -26,6 +26,9 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
     let stage = match &program.state {
         StageState::Compute(state) => compute::setup(state)?,
         StageState::Pixel(state) => pixel::setup(state)?,
+        StageState::Hull(_) | StageState::Domain(_) => {
+            return Err(super::unsupported("tessellation is not supported yet"));
+        }
         StageState::Geometry(_) | StageState::Mesh(_) => {
             return Err(super::unsupported("geometry shaders are not supported yet"));
         }
@@ -101,6 +104,7 @@ impl Lifter<'_> {
         match &program.state {
             StageState::Compute(state) => self.enter_compute(state, first_system),
             StageState::Pixel(state) => self.enter_pixel(state, first_system),
+            StageState::Hull(_) | StageState::Domain(_) => {}
             StageState::Geometry(_) | StageState::Mesh(_) => {}
         }
     }
