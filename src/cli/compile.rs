@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::{CodeFlags, Failure, FileError, Tally, input, output};
 use crate::exec::vulkan::{Device, Settings};
+use crate::exec::{in_pipeline_order, step_past};
 use crate::pipeline::{self, Lowered};
 use crate::request::{AnyRequest, DxbcRequest, Request, RequestError};
 use crate::{Module, Options, Stage, dxbc};
@@ -232,22 +233,31 @@ impl Compile {
         path: &Path,
         request: &Request,
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
-        let shader = crate::lift(&request.program(), request.state())?;
-        if self.emit == Emit::LiftedIr {
-            return Ok(vec![(shader.stage(), shader.func.to_string().into())]);
+        let (mut shared, mut texts, mut modules) = (self.options(), Vec::new(), Vec::new());
+        for program in in_pipeline_order(request) {
+            let shader = crate::lift(&program.program(), request.state())?;
+            if self.emit == Emit::LiftedIr {
+                texts.push((shader.stage(), shader.func.to_string().into()));
+                continue;
+            }
+            let draw = input::resolve_in(path, program, request.state(), &shader);
+            let (key, options) = (input::key(&shader, draw.as_ref()), program.options(&shared));
+            if self.emit == Emit::Ir {
+                let lowered = pipeline::lower(&shader, key, &options)
+                    .map_err(|error| shader.source.locate(error))?;
+                output::print_notes(path, lowered.interface.notes.as_slice());
+                texts.push((shader.stage(), lowered.func.to_string().into()));
+                continue;
+            }
+            for module in shader.compile(key, &options)? {
+                step_past(&mut shared.layout, &module);
+                modules.push(module);
+            }
         }
-        let draw = input::resolve(path, request, &shader);
-        let (key, options) = (input::key(&shader, draw.as_ref()), request.options(&self.options()));
-        if self.emit == Emit::Ir {
-            let lowered = pipeline::lower(&shader, key, &options)
-                .map_err(|error| shader.source.locate(error))?;
-            output::print_notes(path, lowered.interface.notes.as_slice());
-            return Ok(vec![(shader.stage(), lowered.func.to_string().into())]);
+        if !texts.is_empty() {
+            return Ok(texts);
         }
-        self.checked(shader.compile(key, &options)?)?
-            .iter()
-            .map(|module| self.encode(path, module))
-            .collect()
+        self.checked(modules)?.iter().map(|module| self.encode(path, module)).collect()
     }
 
     fn encode(&self, path: &Path, module: &Module) -> Result<(Stage, Vec<u8>), FileError> {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{FileError, output};
-use crate::request::{AnyRequest, DxbcRequest, Request};
+use crate::request::{AnyRequest, DxbcRequest, Request, State};
 use crate::{Key, Resolved, Shader, dxbc};
 
 /// Above any request that keeps to its own limits and is not padded.
@@ -37,8 +37,18 @@ pub fn may_be_shader(path: &Path) -> bool {
 
 /// The request's own draw. Without one, a note says that the default key stands in.
 pub fn resolve(path: &Path, request: &Request, shader: &Shader) -> Option<Resolved> {
+    resolve_in(path, request, request.state(), shader)
+}
+
+/// The same for one of the programs that share a state.
+pub fn resolve_in(
+    path: &Path,
+    program: &Request,
+    state: &State,
+    shader: &Shader,
+) -> Option<Resolved> {
     let mut draw = Resolved::new();
-    let result = shader.plan().resolve(request.user_data(), request.state(), &mut draw);
+    let result = shader.plan().resolve(program.user_data(), state, &mut draw);
     let note = |error| output::remark("note", path, format_args!("using the default key: {error}"));
     result.map_err(note).ok().map(|()| draw)
 }

@@ -62,12 +62,11 @@ impl Runner<'_> {
     /// The interpreter plays `options.target`. For a device, that must be its own.
     pub fn run(self, request: &Request, options: &Options) -> Result<Outcome, RunError> {
         let lift = |program: &Request| crate::lift(&program.program(), request.state());
-        let mut programs = (request.programs())
+        let mut programs = in_pipeline_order(request)
             .map(|request| {
                 Ok(Lifted { request, shader: lift(request)?, descriptors: <_>::default() })
             })
             .collect::<Result<Vec<_>, Error>>()?;
-        programs.sort_by_key(|program| rank(program.shader.stage()));
         (0..MAX_ATTEMPTS)
             .find_map(|_| self.attempt(request, &mut programs, options).transpose())
             .unwrap_or(Err(RunError::Unsettled))
@@ -136,8 +135,15 @@ impl Runner<'_> {
     }
 }
 
+/// A request's own program and those linked to it, in the order of their stages.
+pub fn in_pipeline_order(request: &Request) -> impl Iterator<Item = &Request> {
+    let mut programs: Vec<_> = request.programs().collect();
+    programs.sort_by_key(|request| rank(request.program().state.stage()));
+    programs.into_iter()
+}
+
 /// Leaves to the next program the bindings and push constants that a module has not taken.
-fn step_past(layout: &mut Layout, module: &Module) {
+pub fn step_past(layout: &mut Layout, module: &Module) {
     let next = module.bindings().iter().map(|binding| binding.number + 1);
     layout.first_binding = next.fold(layout.first_binding, u32::max);
     layout.push_constants.start =
