@@ -33,7 +33,7 @@ impl<'b> Lifter<'b> {
             let word = self.operand([inst.src, inst.addend][at - 1], 0)?;
             let float = match inst.op {
                 Interp::P1HalfAddend if at == 2 => {
-                    (word >> 16 * u32::from(inst.high)).unary(Op::F16ToF32)
+                    (word >> (16 * u32::from(inst.high))).unary(Op::F16ToF32)
                 }
                 _ => word.cast::<f32>(),
             };

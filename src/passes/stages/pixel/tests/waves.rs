@@ -42,7 +42,8 @@ fn features(asm: &str) -> crate::Features {
 fn quad_differences_become_derivatives_that_see_the_helpers() {
     let product = "v_mul_f32 v4, v2, v3;";
     let plane = "v_fma_f32 v4, v2, 4.0, v3;";
-    let cases: [(_, _, fn(f32, f32) -> f32); 4] = [
+    type Slope = fn(f32, f32) -> f32;
+    let cases: [(_, _, Slope); 4] = [
         (product, across(), |_, y| y),
         (product, difference("2,3,2,3", "0,1,0,1"), |x, _| x),
         (plane, difference("1,1,1,1", "0,0,0,0"), |_, _| 4.),
