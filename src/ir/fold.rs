@@ -117,7 +117,7 @@ impl State {
             (Op::And, _) if narrow => match u64::from(self.func.possible_bits(a)) {
                 bits if bits & !k == 0 => Some(a),
                 bits if bits & k == 0 => Some(Value::ZERO),
-                _ => self.split_constant(op, a).map(|(x, j)| self.with_constant(op, x, j & k)),
+                _ => self.fold_masked(a, k),
             },
             (Op::UMin, _) if narrow => (u64::from(self.func.possible_bits(a)) <= k).then_some(a),
             (Op::IAdd, _) => self
@@ -133,6 +133,17 @@ impl State {
             }
             _ => None,
         }
+    }
+
+    /// Drops what a mask hides of its operand. Compilers leave any register as such a part.
+    fn fold_masked(&mut self, value: Value, mask: u64) -> Option<Value> {
+        if let Some((x, inner)) = self.split_constant(Op::And, value) {
+            return Some(self.with_constant(Op::And, x, inner & mask));
+        }
+        let [x, y, ..] = self.func.defined_by(Op::Or, value)?;
+        let is_hidden = |part: Value| u64::from(self.func.possible_bits(part)) & mask == 0;
+        let (_, shown) = [(x, y), (y, x)].into_iter().find(|&(part, _)| is_hidden(part))?;
+        Some(self.with_constant(Op::And, shown, mask))
     }
 
     fn fold_compare(&mut self, op: Op, a: Value, k: u64) -> Option<Value> {
