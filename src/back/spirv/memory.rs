@@ -30,6 +30,7 @@ impl Writer<'_> {
     pub(super) fn load(&mut self, value: Value, inst: &Inst) {
         let (access, [active, index, ..]) = (Access::from_immediate(inst.imm), inst.args);
         let flags = self.access_flags(access, memory_access::MAKE_POINTER_VISIBLE);
+        self.mark_read(access.memory);
         let read = |writer: &mut Self, ty, form, word| {
             let pointer = writer.pointer(access.memory, index, word, ty, form);
             let (type_id, id) = (writer.ty(ty, form), writer.id());

@@ -63,7 +63,7 @@ impl Writer<'_> {
             _ => (Feature::VertexStores, Feature::VertexSubgroups),
         };
         let is_bound_to_write = self.interface.bindings.iter().any(|binding| binding.written);
-        if is_bound_to_write || self.variables.writes_device_memory {
+        if is_bound_to_write || self.variables.first_write.is_some() {
             self.require(stores, capability::SHADER);
         }
         let on_subgroups = capability::GROUP_NON_UNIFORM..=capability::GROUP_NON_UNIFORM_QUAD;

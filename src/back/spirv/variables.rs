@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::Writer;
 use super::section::Id;
 use super::spec::{Spv, decoration, storage};
-use crate::ir::{Memory, Modes, Op};
+use crate::BindingKind;
+use crate::ir::{Memory, Modes, Op, Value};
 
 /// A variable that holds an array.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +32,8 @@ pub struct Variables {
     buffers: Vec<Buffer>,
     /// For each type of element, the type of a buffer of them.
     buffer_types: SmallVec<[(Id, Id); 4]>,
-    pub writes_device_memory: bool,
+    /// From where on device memory may have been written, counting earlier rounds of a loop.
+    pub first_write: Option<Value>,
 }
 
 #[derive(Clone, Default)]
@@ -39,6 +41,7 @@ struct Buffer {
     /// The one descriptor, seen as arrays of different elements.
     views: SmallVec<[Array; 2]>,
     written: bool,
+    last_read: Option<Value>,
 }
 
 impl Writer<'_> {
@@ -156,6 +159,12 @@ impl Writer<'_> {
         &mut buffers[place]
     }
 
+    pub(super) fn mark_read(&mut self, memory: Memory) {
+        if let Memory::Buffer(place) = memory {
+            self.buffer(place).last_read = Some(self.at);
+        }
+    }
+
     pub(super) fn mark_written(&mut self, memory: Memory) {
         match memory {
             Memory::Buffer(place) => self.buffer(place).written = true,
@@ -163,18 +172,29 @@ impl Writer<'_> {
             Memory::Device => {}
             _ => return,
         }
-        self.variables.writes_device_memory = true;
+        if self.variables.first_write.is_none() {
+            let func = self.func;
+            let outward = |&inner: &Value| (inner != Value::ENTRY).then(|| func[inner].region);
+            let regions = std::iter::successors(Some(self.at), outward);
+            let outermost_loop = regions.filter(|&region| func[region].op == Op::Loop).last();
+            self.variables.first_write = outermost_loop.or(Some(self.at));
+        }
     }
 
     /// Guest descriptors may overlap, so a write to one buffer may change any other.
     pub(super) fn decorate_buffers(&mut self) {
         let buffers = &self.variables.buffers;
-        for buffer in buffers {
+        let first_write = self.variables.first_write;
+        for (buffer, binding) in buffers.iter().zip(&self.interface.bindings) {
+            // NVIDIA reads a `NonWritable` buffer through a cache that misses writes to an alias.
+            let may_be_stale = first_write.is_some()
+                && buffer.last_read > first_write
+                && matches!(binding.kind, BindingKind::Buffer { .. } | BindingKind::Buffers { .. });
             for view in &buffer.views {
-                if !buffer.written {
+                if !buffer.written && !may_be_stale {
                     self.decorations.put(Spv::Decorate, [view.variable, decoration::NON_WRITABLE]);
                 }
-                if self.variables.writes_device_memory {
+                if first_write.is_some() {
                     self.decorations.put(Spv::Decorate, [view.variable, decoration::ALIASED]);
                 }
             }
