@@ -110,6 +110,9 @@ impl State {
         match (op, k) {
             (Op::And | Op::IMul | Op::UMulHigh | Op::UMin, 0) => Some(b),
             (Op::UDiv | Op::URem, 0) => None,
+            (Op::Shl | Op::UShr | Op::SShr, 32..) if narrow => {
+                Some(self.with_constant(op, a, k % 32))
+            }
             (_, 0) | (Op::IMul | Op::UDiv, 1) => Some(a),
             (Op::And | Op::UMin, _) if k == ones => Some(a),
             (Op::Or, _) if k == ones => Some(b),

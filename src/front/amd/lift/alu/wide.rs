@@ -64,29 +64,23 @@ impl<'b> Wide<'b> {
         Self { low: a * b, high: Integer::word(signed).mul_high(a, b) }
     }
 
-    /// Both shifts take their count modulo 64.
+    /// Both shifts take their count modulo 64. They need no 64-bit integers of the host, whose
+    /// shifts crash lavapipe at 16 lanes.
     pub fn shl(self, count: U32<'b>) -> Self {
-        let Self { low, high } = self;
-        match count.constant().map(|count| count as u32 % 64) {
-            Some(0) => self,
-            Some(count @ ..32) => {
-                Self { low: low << count, high: high << count | low >> (32 - count) }
-            }
-            Some(count) => Self { low: low.like(0), high: low << (count - 32) },
-            None => (self.join() << count).into(),
-        }
+        let carried = match count.constant().map(|count| count as u32 % 32) {
+            Some(0) => count.like(0),
+            Some(count) => self.low >> (32 - count),
+            None => self.low >> 1 >> !count,
+        };
+        let (low, high) = (self.low << count, self.high << count | carried);
+        Self::select(count.bit(5), Self { low: count.like(0), high: low }, Self { low, high })
     }
 
     pub fn shr(self, count: U32<'b>, signed: bool) -> Self {
-        let shift = |by: u32| Integer::word(signed).shr(self.high, count.like(by));
-        match count.constant().map(|count| count as u32 % 64) {
-            Some(by @ ..32) => Self { low: self.align(count), high: shift(by) },
-            Some(by) => {
-                Self { low: shift(by - 32), high: if signed { shift(31) } else { count.like(0) } }
-            }
-            None if signed => (self.join().cast::<i64>() >> count).cast::<u64>().into(),
-            None => (self.join() >> count).into(),
-        }
+        let high = Integer::word(signed).shr(self.high, count);
+        let fill = if signed { bits::sign_fill(self.high) } else { count.like(0) };
+        let near = Self { low: self.align(count), high };
+        Self::select(count.bit(5), Self { low: high, high: fill }, near)
     }
 
     /// The word that starts at bit `offset`, modulo 32.
