@@ -6,10 +6,9 @@ use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use rspirv::binary::Disassemble;
 use walkdir::WalkDir;
 
-use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use super::{CodeFlags, Failure, FileError, Tally, input, output, spirv_text};
 use crate::exec::vulkan::{Device, Settings};
 use crate::exec::{in_pipeline_order, step_past};
 use crate::pipeline::{self, Lowered};
@@ -263,7 +262,7 @@ impl Compile {
     fn encode(&self, path: &Path, module: &Module) -> Result<(Stage, Vec<u8>), FileError> {
         output::print_notes(path, module.notes());
         let bytes = match self.emit {
-            Emit::SpirvAsm => (rspirv::dr::load_words(module.spirv())?.disassemble() + "\n").into(),
+            Emit::SpirvAsm => spirv_text::disassemble(module.spirv())?.into(),
             _ => module.spirv().iter().flat_map(|word| word.to_le_bytes()).collect(),
         };
         Ok((module.stage(), bytes))

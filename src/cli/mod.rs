@@ -8,6 +8,7 @@ mod output;
 mod picture;
 mod reflection;
 mod run;
+mod spirv_text;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
