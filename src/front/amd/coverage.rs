@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::process::Command;
 
-use super::isa::{self, Control, Encoding, Image, ImageKind, Op, Row};
+use super::isa::{self, Control, Encoding, Image, ImageKind, Interp, Op, Row};
 use crate::testing::assemble;
 use crate::{
-    ComputeState, Error, ErrorKind, Isa, Module, NoMemory, NoteKind, Options, Program, Shader,
-    StageState, WaveSize, ir,
+    ComputeState, Error, ErrorKind, Isa, Module, NoMemory, NoteKind, Options, PixelState, Program,
+    Shader, StageState, WaveSize, ir,
 };
 
 const ISAS: [Isa; 3] = [Isa::Gcn2, Isa::Gcn2Neo, Isa::Rdna2];
@@ -17,7 +17,8 @@ const INTRODUCTION: &str = "\
 # Opcode coverage
 
 Every opcode decodes and disassembles. A test lifts and compiles an example of each one in a compute
-shader, validates the SPIR-V, and writes this page from what happened:
+shader, or in a pixel shader if it interpolates or exports. It validates the SPIR-V, and writes this
+page from what happened:
 
 ```sh
 WAVELIFT_UPDATE=1 cargo test --lib coverage
@@ -87,13 +88,19 @@ impl Frame {
         words
     }
 
-    fn compile(&self, words: &[u32]) -> Result<(Shader, Module), Error> {
+    fn compile(&self, words: &[u32], is_pixel: bool) -> Result<(Shader, Module), Error> {
         let code = [&self.before, words, &self.after].concat();
-        let state = ComputeState { lds_bytes: 1024, ..ComputeState::new([64, 1, 1]) };
+        let state = match is_pixel {
+            true => StageState::Pixel(PixelState::new(0x2)),
+            false => StageState::Compute(ComputeState {
+                lds_bytes: 1024,
+                ..ComputeState::new([64, 1, 1])
+            }),
+        };
         let program = Program {
             user_data_count: 24,
             scratch_bytes: 64,
-            ..Program::new(self.isa, &code, StageState::Compute(state))
+            ..Program::new(self.isa, &code, state)
         };
         let shader = crate::lift(&program, &NoMemory)?;
         let module = shader.compile(shader.plan().default_key(), &Options::default())?.remove(0);
@@ -113,6 +120,7 @@ fn approximation(row: &Row, shader: &Shader, module: &Module) -> Option<String> 
         _ if uses(&[FDiv, Sqrt, InverseSqrt, Exp2, Log2, SinTurns, CosTurns, Reciprocal]) => {
             "the hardware only approximates the function, and the last bits are the host's"
         }
+        Op::Interp(step) if step != Interp::Mov => "interpolation has the host's precision",
         Op::Image(image) if image.kind.has_sampler() => {
             "texel selection, filtering and the level of detail have the host's precision"
         }
@@ -128,19 +136,14 @@ fn refusal(row: &Row, error: &Error) -> String {
     let is_expected = error.kind() == ErrorKind::Unsupported
         || row.op == Op::Control(Control::CodeEnd) && error.kind() == ErrorKind::Invalid;
     assert!(is_expected && error.instruction() == Some(row.mnemonic), "{}: {error}", row.mnemonic);
-    match row.op {
-        Op::Interp(_) | Op::Export => {
-            "it belongs to a graphics stage, and this page surveys compute shaders"
-        }
-        _ => error.reason(),
-    }
-    .into()
+    error.reason().into()
 }
 
 /// Compiles every opcode, and has `spirv-val` judge the modules.
 fn survey(isa: Isa) -> Vec<(&'static Row, Verdict)> {
     let (frame, folder) = (Frame::new(isa), tempfile::tempdir().unwrap());
-    let verdict = |row: &Row| match frame.compile(&frame.example(row)) {
+    let is_pixel = |row: &Row| matches!(row.op, Op::Interp(_) | Op::Export);
+    let verdict = |row: &Row| match frame.compile(&frame.example(row), is_pixel(row)) {
         Ok((shader, module)) => {
             let file = folder.path().join(row.mnemonic).with_extension("spv");
             std::fs::write(file, bytemuck::cast_slice(module.spirv())).unwrap();
@@ -228,11 +231,15 @@ fn page() -> Result<String, std::fmt::Error> {
         writeln!(page, "| {reason} | {isas} | {} |", mnemonics.join(", "))?;
     }
 
-    writeln!(page, "\n## Refused operands\n\nThese opcodes count as supported above.\n")?;
+    writeln!(
+        page,
+        "\n## Refused operands\n\nThese opcodes count as supported above. The examples are in a compute shader.\n"
+    )?;
     writeln!(page, "| example | why |\n| --- | --- |")?;
     let frame = Frame::new(Isa::Rdna2);
     for line in REFUSED_OPERANDS {
-        let error = frame.compile(&assemble(frame.isa, WaveSize::Wave64, line)).expect_err(line);
+        let error =
+            frame.compile(&assemble(frame.isa, WaveSize::Wave64, line), false).expect_err(line);
         writeln!(page, "| `{line}` | {} |", error.reason())?;
     }
     Ok(page)

@@ -27,7 +27,8 @@ fn the_subgroup_size_decides_between_native_and_packed() {
 fn a_module_names_the_instruction_that_needs_the_wave() {
     let own = "v_lshlrev_b32 v10, 2, v0; ds_write_b32 v10, v1";
     let one = "v_mov_b32 v10, 0; ds_add_u32 v10, v1";
-    let many: String = (0..120).map(|row| format!("ds_write_b32 v10, v1 offset:{row} * 256;")).collect();
+    let many: String =
+        (0..120).map(|row| format!("ds_write_b32 v10, v1 offset:{row} * 256;")).collect();
     for (code, culprit) in [
         (BROADCAST.into(), Some("v_readlane_b32")),
         ("ds_swizzle_b32 v1, v1 offset:0x801b".into(), Some("ds_swizzle_b32")),
