@@ -30,6 +30,7 @@ mod target;
 mod tessellation_state;
 #[cfg(test)]
 mod testing;
+mod vertex_state;
 
 pub use accuracy::Accuracy;
 #[cfg(feature = "cli")]
@@ -66,3 +67,4 @@ pub use scale::ResolutionScale;
 pub use shader::{Recompiled, Shader, lift, recompile};
 pub use target::{FloatControls, Graphics, Target};
 pub use tessellation_state::{DomainState, HullState, TessellationPipeline};
+pub use vertex_state::{PrimitiveList, VertexPipeline, VertexState};

@@ -1,6 +1,8 @@
 //! The fixed-function state around a graphics shader. Changing it never needs another `lift`.
 
-use crate::{Module, NumericClass, Primitive, Stage, TessellationPipeline, Varying};
+use crate::{
+    Module, NumericClass, Primitive, Stage, TessellationPipeline, Varying, VertexPipeline,
+};
 
 /// What a graphics shader is specialised for. Each stage looks only at its own part.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +13,8 @@ pub struct PipelineState {
     /// The stage before this one. Without it, that stage is taken to write a position and every
     /// parameter that is read, and nothing else.
     pub previous: Option<Neighbour>,
+    /// How vertices are fetched, and what their positions mean.
+    pub vertex: VertexPipeline,
     /// What a hull program and a domain program see of the tessellator.
     pub tessellation: TessellationPipeline,
     /// A pixel shader's inputs and targets.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{DomainState, GeometryState, HullState, NggState};
+use crate::{DomainState, GeometryState, HullState, NggState, VertexState};
 
 /// A guest instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,6 +141,8 @@ impl PixelState {
 pub enum StageState {
     /// A compute shader.
     Compute(ComputeState),
+    /// A vertex program whose vertices go straight to the rasteriser.
+    Vertex(VertexState),
     /// A pixel shader.
     Pixel(PixelState),
     /// A hull program. On the PS5 it starts with the local program.
@@ -158,6 +160,7 @@ impl StageState {
     pub fn stage(&self) -> Stage {
         match self {
             Self::Compute(_) => Stage::Compute,
+            Self::Vertex(_) => Stage::Vertex,
             Self::Pixel(_) => Stage::Pixel,
             Self::Hull(_) => Stage::Hull,
             Self::Domain(_) => Stage::Domain,
@@ -206,6 +209,10 @@ pub struct Program<'a> {
     pub back: Option<Part<'a>>,
     /// The copy shader of a PS4 geometry program.
     pub copy: Option<Part<'a>>,
+    /// Where guest memory has the routine that the program calls through its user data, as
+    /// [`find_fetch_shader`](Self::find_fetch_shader) gives it. The shader then serves every draw
+    /// whose user data points to the same code, at any address.
+    pub fetch_shader: Option<u64>,
     /// The stage and its registers.
     pub state: StageState,
     /// The number of lanes in a wave.
@@ -233,6 +240,7 @@ impl<'a> Program<'a> {
             address: 0x10000,
             back: None,
             copy: None,
+            fetch_shader: None,
             state,
             wave_size: WaveSize::Wave64,
             user_data_base: 0,

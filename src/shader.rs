@@ -43,7 +43,8 @@ pub fn recompile(
     memory: &dyn GuestMemory,
     options: &Options,
 ) -> Result<Recompiled, Error> {
-    let shader = lift(program, memory)?;
+    let fetch_shader = program.fetch_shader.or_else(|| program.find_fetch_shader(user_data));
+    let shader = lift(&Program { fetch_shader, ..program.clone() }, memory)?;
     let mut draw = Resolved::new();
     shader.plan().resolve(user_data, memory, &mut draw)?;
     let modules = shader.compile(draw.key(), options)?;

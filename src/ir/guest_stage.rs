@@ -176,3 +176,39 @@ impl Derivative {
         }
     }
 }
+
+/// The immediate of `vertex_input` and `draw_input`: a register at a vertex program's entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VertexInput {
+    Vertex,
+    Instance,
+    /// The instance, divided by the first step rate and by the second.
+    Stepped0,
+    Stepped1,
+    /// The two words that name the vertices of an NGG lane's primitive.
+    Indices0,
+    Indices1,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+}
+
+impl VertexInput {
+    pub const fn to_immediate(self) -> u64 {
+        self as u64
+    }
+
+    pub const fn from_immediate(imm: u64) -> Self {
+        match imm {
+            0 => Self::Vertex,
+            1 => Self::Instance,
+            2 => Self::Stepped0,
+            3 => Self::Stepped1,
+            4 => Self::Indices0,
+            5 => Self::Indices1,
+            6 => Self::BaseVertex,
+            7 => Self::BaseInstance,
+            _ => Self::DrawIndex,
+        }
+    }
+}

@@ -59,7 +59,7 @@ pub use eval::{DivisionLimits, evaluate};
 pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use guest_image::{ImageAction, ImageForm, ImageOption};
-pub use guest_stage::{Attribute, Export, ExportTarget, PixelInput, Term, Weights};
+pub use guest_stage::{Attribute, Export, ExportTarget, PixelInput, Term, VertexInput, Weights};
 pub use image::{ImageCall, Operand};
 pub use memory::{Access, AtomicOp, Memory};
 pub use modes::{

@@ -300,6 +300,10 @@ opcodes! {
     Launched      "launched"       Guest LaneInput   () -> Bool;
     /// Whether the lane began as a helper, which only completes its quad.
     Helper        "helper"         Guest LaneInput   () -> Bool;
+    /// The [`VertexInput`](super::VertexInput) in the immediate.
+    VertexInput   "vertex_input"   Guest LaneInput   () -> B32;
+    /// One of those that is the same for the whole draw.
+    DrawInput     "draw_input"     Guest WaveInput   () -> B32;
     /// The [`PixelInput`](super::PixelInput) in the immediate.
     PixelInput    "pixel_input"    Guest LaneInput   () -> B32;
     /// The [`Attribute`](super::Attribute) in the immediate.

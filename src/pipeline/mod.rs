@@ -24,14 +24,22 @@ pub struct Lowered {
 
 /// Everything that depends on the program alone.
 pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error> {
-    let amd::Lifted { source, mut func, notes } = amd::lift(program, memory)?;
+    let shader = analyse(program, amd::lift(program, memory, true)?);
+    if shader.source.full_wave && shader.lanes.needs_wave().is_some() {
+        return Ok(analyse(program, amd::lift(program, memory, false)?));
+    }
+    Ok(shader)
+}
+
+fn analyse(program: &Program, lifted: amd::Lifted) -> Shader {
+    let amd::Lifted { source, mut func, notes } = lifted;
     // Most masks and old register values are dead, and would only mislead the analyses.
     ir::remove_dead_code(&mut func);
     check(&func, "lift", Level::Guest);
     let lanes = lanes::analyse(&func);
     let hazards = sync::Hazards::find(&func);
     let (plan, trace) = resources::plan(&func, program, &source);
-    Ok(Shader { source, func, lanes, hazards, plan, trace, notes })
+    Shader { source, func, lanes, hazards, plan, trace, notes }
 }
 
 /// Everything that depends on the key and the host.
@@ -40,7 +48,7 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
     let mut notes = shader.notes.clone();
     let hazard = shader.hazards.first().map(|access| shader.func.offset(access));
     let forced_by = shader.lanes.needs_wave().or(hazard);
-    let needs_wave = forced_by.is_some() || options.force_waves;
+    let needs_wave = forced_by.is_some() || options.force_waves && !shader.source.full_wave;
     let placement = Placement::choose(shader.func.setup, needs_wave, &options.target)?;
 
     // One copy lowers every guest operation, so that the builder folds across all of them.

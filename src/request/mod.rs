@@ -17,6 +17,7 @@ mod tessellation;
 #[cfg(test)]
 mod tests;
 mod value;
+mod vertex;
 
 use serde_json::Value;
 
@@ -32,7 +33,7 @@ use crate::{ComputeState, Options, Part, Program, Stage, StageState};
 const MAX_WORDS: usize = 32 << 20;
 /// No stage has more user SGPRs.
 const MAX_USER_DATA: usize = 32;
-const STAGES_TO_COME: [&str; 3] = ["vertex", "local", "export"];
+const STAGES_TO_COME: [&str; 2] = ["local", "export"];
 
 /// Why a file cannot be used as a request.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -134,7 +135,7 @@ impl Request {
             let (_, address, _) = file.parts().find(|&(field, ..)| field == name)?;
             Some(Part::new(self.state.code(address), address))
         };
-        Program {
+        let program = Program {
             isa: file.isa,
             code: self.state.code(file.code_address.0),
             address: file.code_address.0,
@@ -148,12 +149,17 @@ impl Request {
             dx10_clamp: file.dx10_clamp,
             ieee_mode: file.ieee_mode,
             scratch_bytes: file.scratch_bytes.0,
-        }
+            fetch_shader: None,
+        };
+        Program { fetch_shader: program.find_fetch_shader(&self.user_data), ..program }
     }
 
     /// `options`, with the pipeline state that the request gives.
     pub(crate) fn options(&self, options: &Options) -> Options {
         let mut options = options.clone();
+        if let Some(vertex) = &self.file.vertex {
+            options.pipeline.vertex = vertex.pipeline();
+        }
         if let Some(tessellation) = &self.file.tessellation {
             options.pipeline.tessellation = tessellation.pipeline();
         }
@@ -208,6 +214,10 @@ impl Request {
 fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
     let fields = [
         (Stage::Compute, file.compute.is_some()),
+        (
+            Stage::Vertex,
+            file.vertex.is_some() && matches!(file.stage, Stage::Compute | Stage::Pixel),
+        ),
         (Stage::Pixel, file.pixel.is_some()),
         (Stage::Mesh, file.mesh.is_some() && file.stage != Stage::Domain),
     ];
@@ -221,6 +231,7 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
             pixel.check()?;
             StageState::Pixel(pixel.state())
         }
+        (Stage::Vertex, _) => StageState::Vertex(file.vertex.clone().unwrap_or_default().state()),
         (Stage::Hull, _) => StageState::Hull(tessellation.hull()),
         (Stage::Domain, _) => {
             let ngg = file.mesh.as_ref().map(|mesh| mesh.state(file.geometry.as_ref()));

@@ -16,6 +16,7 @@ use super::registers::BindingResult;
 use super::scale::Scale;
 use super::tessellation::Tessellation;
 use super::value::{Axes, Number, Pattern, Words};
+use super::vertex::Vertex;
 use crate::program::{Isa, Stage, WaveSize};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -50,6 +51,8 @@ pub(super) struct RequestFile {
     pub(super) scratch_bytes: Number<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) compute: Option<Compute>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) vertex: Option<Vertex>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) pixel: Option<Pixel>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,7 +5,7 @@ use super::buffer_table::BufferTable;
 use super::images::ImagePlan;
 use super::tape::{Refused, Tape};
 use super::{Key, Resolved};
-use crate::front::amd::Guard;
+use crate::front::amd::{Guard, Pointer, address_in};
 use crate::{BufferDescriptor, Error, ErrorKind, GuestMemory, Isa, Phase, Stage};
 
 /// How to get a draw's descriptors, constants and key. It does not need its shader.
@@ -62,7 +62,7 @@ impl Plan {
         draw.key.0.extend_from_slice(&self.default_key.0);
 
         // A failed guard comes first, since the rest may be another program's plan.
-        self.guards.iter().try_for_each(|guard| check(guard, memory))?;
+        self.guards.iter().try_for_each(|guard| check(guard, user_data, memory))?;
         self.tape.run(self.isa, memory, &mut draw.constants, &mut draw.reads).map_err(refused)?;
         for buffer in &self.buffers {
             let words = buffer.words.map(|slot| draw.constants[slot.index()]);
@@ -79,7 +79,10 @@ impl Plan {
         if let Some(at) = self.overwritten_at {
             self.find_overwritten(at, draw);
         }
-        let guarded = |guard: &Guard| guard.address..guard.address + 4 * guard.words.len() as u64;
+        let guarded = |guard: &Guard| {
+            let start = place(guard, user_data);
+            start..start + 4 * guard.words.len() as u64
+        };
         draw.reads.extend(self.guards.iter().map(guarded));
         Ok(())
     }
@@ -129,13 +132,26 @@ impl Plan {
     }
 }
 
-fn check(guard: &Guard, memory: &dyn GuestMemory) -> Result<(), Error> {
+/// Where a guard's words are in a draw.
+fn place(guard: &Guard, user_data: &[u32]) -> u64 {
+    let Some(Pointer::Anywhere(word) | Pointer::Fixed(word)) = guard.pointer else {
+        return guard.address;
+    };
+    address_in([0, 1].map(|at| user_data.get(word as usize + at).copied().unwrap_or(0)))
+}
+
+fn check(guard: &Guard, user_data: &[u32], memory: &dyn GuestMemory) -> Result<(), Error> {
+    let start = place(guard, user_data);
+    if matches!(guard.pointer, Some(Pointer::Fixed(_))) && start != guard.address {
+        let reason = format!("the fetch shader at {:#x} has moved to {start:#x}", guard.address);
+        return Err(Error::new(ErrorKind::GuardFailed, Phase::Resolve, reason));
+    }
     let mut found = [0; 64];
-    let addresses = (guard.address..).step_by(size_of_val(&found));
+    let addresses = (start..).step_by(size_of_val(&found));
     for (expected, address) in guard.words.chunks(found.len()).zip(addresses) {
         let found = &mut found[..expected.len()];
         if !memory.read(address, found) || found != expected {
-            let reason = format!("the code or table at {:#x} has changed", guard.address);
+            let reason = format!("the code or table at {start:#x} has changed");
             return Err(Error::new(ErrorKind::GuardFailed, Phase::Resolve, reason));
         }
     }

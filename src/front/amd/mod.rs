@@ -12,8 +12,8 @@ mod source;
 mod tests;
 mod variables;
 
-pub use flow::{Extent, measure};
+pub use flow::{Extent, address_in, measure};
 #[cfg(feature = "cli")]
 pub use lift::disassemble;
 pub use lift::{Lifted, lift};
-pub use source::{Guard, Source};
+pub use source::{Guard, Pointer, Source};

@@ -8,6 +8,16 @@ use crate::{Error, Isa, Location, Provenance, SourceFormat, Stage};
 pub struct Guard {
     pub address: u64,
     pub words: Vec<u32>,
+    pub pointer: Option<Pointer>,
+}
+
+/// The word of the user data where the address of a fetch shader starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointer {
+    /// The guarded words must be wherever it points.
+    Anywhere(u32),
+    /// It must be the guard's address.
+    Fixed(u32),
 }
 
 /// Names a program by its words. Hosts may store it, so it never changes.
@@ -22,6 +32,8 @@ pub struct Source {
     pub hash: u64,
     pub instruction_count: usize,
     pub guards: Vec<Guard>,
+    /// It was told that every lane has a vertex, which holds only while each lane runs alone.
+    pub full_wave: bool,
     /// The offset and the opcode of each instruction that was lifted.
     pub(super) instructions: Vec<(u32, &'static Row)>,
 }

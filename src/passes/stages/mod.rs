@@ -4,13 +4,18 @@
 
 pub mod barycentrics;
 mod pixel;
+mod vertex;
+pub mod vertex_inputs;
+mod vertex_outputs;
 
 use crate::ir::{Bool, Inst, Modes, Value};
 use crate::{Error, ErrorKind, Options, Phase, Shader};
 use pixel::Pixel;
+use vertex::Vertex;
 
 pub enum Stages<'a> {
     Compute,
+    Vertex(Vertex<'a>),
     Pixel(Box<Pixel<'a>>),
 }
 
@@ -22,6 +27,7 @@ impl<'a> Stages<'a> {
         options: &'a Options,
     ) -> Result<Self, Error> {
         Ok(match shader.func.setup.modes {
+            Modes::Vertex => Self::Vertex(Vertex::begin(shader, launched(), options)?),
             Modes::Pixel(_) => Self::Pixel(Box::new(Pixel::begin(shader, launched(), options)?)),
             _ => Self::Compute,
         })
@@ -32,6 +38,7 @@ impl<'a> Stages<'a> {
     pub fn lower(&self, inst: &Inst) -> Result<Option<Value>, Error> {
         match self {
             Self::Compute => Ok(None),
+            Self::Vertex(vertex) => Ok(vertex.lower(inst)),
             Self::Pixel(pixel) => pixel.lower(inst),
         }
     }
@@ -39,7 +46,7 @@ impl<'a> Stages<'a> {
     /// Ends the function.
     pub fn end(&self) {
         match self {
-            Self::Compute => {}
+            Self::Compute | Self::Vertex(_) => {}
             Self::Pixel(pixel) => pixel.end(),
         }
     }

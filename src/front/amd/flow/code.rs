@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::front::amd::isa::{Instruction, decode, decode_into};
-use crate::front::amd::source::Guard;
+use crate::front::amd::isa::{Control, Instruction, Kind, decode, decode_into};
+use crate::front::amd::source::{Guard, Pointer};
 use crate::{Error, ErrorKind, GuestMemory, Phase, Program};
 
 /// An image instruction with all its extra addresses.
@@ -20,6 +20,8 @@ pub struct Code<'a> {
     /// What has been read from guest memory. Each word is read once, since it may change.
     fetched: BTreeMap<u64, u32>,
     fetched_instructions: BTreeMap<u64, Instruction>,
+    /// The word of the user data that the program has taken its fetch shader's address from.
+    fetch_pointer: Option<u32>,
 }
 
 impl<'a> Code<'a> {
@@ -36,6 +38,7 @@ impl<'a> Code<'a> {
             lengths,
             fetched: BTreeMap::new(),
             fetched_instructions: BTreeMap::new(),
+            fetch_pointer: None,
         }
     }
 
@@ -55,6 +58,16 @@ impl<'a> Code<'a> {
     pub fn back_half_from(&self, address: u64) -> Option<u64> {
         let back = self.program.back?;
         (self.index(address)? < self.program.code.len()).then_some(back.address)
+    }
+
+    pub fn fetch_shader(&self) -> Option<u64> {
+        self.program.fetch_shader.map(|address| address & 0xffff_ffff_fffc)
+    }
+
+    /// Where a jump through the user data from `word` on goes. Only one such pointer is known.
+    pub fn fetch_shader_at(&mut self, word: u32) -> Option<u64> {
+        let address = self.fetch_shader()?;
+        (*self.fetch_pointer.get_or_insert(word) == word).then_some(address)
     }
 
     pub fn word(&mut self, address: u64) -> Option<u32> {
@@ -136,9 +149,28 @@ impl<'a> Code<'a> {
                 Some(last) if last.address + 4 * last.words.len() as u64 == address => {
                     last.words.push(word)
                 }
-                _ => guards.push(Guard { address, words: vec![word] }),
+                _ => guards.push(Guard { address, words: vec![word], pointer: None }),
+            }
+        }
+        if let Some((word, address)) = self.fetch_pointer.zip(self.fetch_shader()) {
+            match &mut guards[..] {
+                [only] if only.address == address && !self.callee_reads_its_address() => {
+                    only.pointer = Some(Pointer::Anywhere(word));
+                }
+                _ => guards.insert(
+                    0,
+                    Guard { address, words: Vec::new(), pointer: Some(Pointer::Fixed(word)) },
+                ),
             }
         }
         guards
+    }
+
+    /// Whether code outside the program would do something else if it moved.
+    fn callee_reads_its_address(&self) -> bool {
+        self.fetched_instructions.values().any(|inst| {
+            inst.branch_offset().is_some()
+                || matches!(inst.kind, Kind::Control(it) if matches!(it.op, Control::GetPc | Control::SwapPc))
+        })
     }
 }

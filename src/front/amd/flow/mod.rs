@@ -2,6 +2,7 @@
 
 mod code;
 mod extent;
+mod fetch;
 mod liveness;
 mod spills;
 mod targets;
@@ -13,6 +14,7 @@ use cranelift_entity::SecondaryMap;
 
 pub use code::Code;
 pub use extent::{Extent, measure};
+pub use fetch::{address_in, user_data_pointer};
 pub use liveness::{Liveness, Needed, Writes};
 pub use spills::rename_spills;
 pub use targets::{IndirectJump, possible_targets};

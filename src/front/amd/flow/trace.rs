@@ -277,9 +277,12 @@ impl Tracer<'_, '_> {
     ) -> Result<Vec<Site>, Error> {
         let back = self.jumps.caller(site.call).filter(|_| op == Control::SetPc);
         let back_half = self.code.back_half_from(site.address).filter(|_| op == Control::SetPc);
+        // A program's first call is to its fetch shader. To guess that saves a round of lifting.
+        let is_first_call = op == Control::SwapPc && self.jumps.calls.is_empty();
+        let fetch = self.code.fetch_shader().filter(|_| is_first_call);
         let targets = self.jumps.targets.entry(site).or_insert_with(|| {
             let guess = long_jump_target(&self.steps[first..]);
-            let guess = guess.or(back.map(|caller| caller.address)).or(back_half);
+            let guess = guess.or(back.map(|caller| caller.address)).or(back_half).or(fetch);
             Targets { addresses: guess.into_iter().collect(), guessed: true }
         });
         let addresses = targets.addresses.clone();

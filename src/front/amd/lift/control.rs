@@ -1,7 +1,7 @@
 //! What control instructions do to registers. The jumps themselves are edges of the graph.
 
 use super::variables::Variable;
-use super::{Lifter, unsupported};
+use super::{Lifter, pass_through, unsupported};
 use crate::Error;
 use crate::front::amd::flow::Step;
 use crate::front::amd::isa::{BranchIf, Control, Operand, ScalarInst, Sgpr, Type};
@@ -72,7 +72,9 @@ impl<'b> Lifter<'b> {
     fn send_message(&mut self, message: u16) -> Result<(), Error> {
         const INTERRUPT: u16 = 1;
         const ORDERED_PIXELS_DONE: u16 = 7;
+        const ALLOCATE: u16 = 9;
         match message & 0xf {
+            ALLOCATE if pass_through::is_claimed(self.program) => self.allocate_pass_through(),
             // The host's critical section lasts to the end.
             ORDERED_PIXELS_DONE if self.is_pixel() => Ok(()),
             // It goes to the driver's debugger or profiler.

@@ -1,7 +1,7 @@
 //! Traces, structures and lifts a program, again and again until all its jumps are known.
 
 use super::walk::Walk;
-use super::{Lifter, entry, unsupported};
+use super::{Lifter, entry, pass_through, unsupported};
 use crate::front::amd::flow::{self, Code, Flow, Jumps, Liveness};
 use crate::front::amd::source::{self, Source};
 use crate::front::structure::{self, MAX_LOOP_DEPTH};
@@ -19,22 +19,29 @@ pub struct Lifted {
     pub notes: Notes,
 }
 
-pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Lifted, Error> {
+/// `may_fill` allows a [full wave](Source::full_wave).
+pub fn lift(program: &Program, memory: &dyn GuestMemory, may_fill: bool) -> Result<Lifted, Error> {
     let mut code = Code::new(program, memory);
+    let full_wave = may_fill && pass_through::is_claimed(program);
     let (stage, hash) = (program.state.stage(), source::hash(&code.words));
-    let (flow, func, notes) = lift_all(&mut code).map_err(|error| error.in_shader(stage, hash))?;
+    let (flow, func, notes) =
+        lift_all(&mut code, full_wave).map_err(|error| error.in_shader(stage, hash))?;
     let source = Source {
         isa: program.isa,
         stage,
         hash,
         instruction_count: code.instruction_count(),
         guards: code.guards(),
+        full_wave,
         instructions: flow
             .steps
             .iter()
             .map(|step| (code.offset(step.address), step.inst.row()))
             .collect(),
     };
+    if full_wave {
+        pass_through::check(&func).map_err(|error| source.locate(error))?;
+    }
     Ok(Lifted { source, func, notes })
 }
 
@@ -45,7 +52,7 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
     use crate::front::amd::isa;
 
     let mut code = Code::new(program, memory);
-    if let Err(error) = lift_all(&mut code)
+    if let Err(error) = lift_all(&mut code, false)
         && code.instruction_count() == 0
     {
         return Err(error);
@@ -59,14 +66,14 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
     ))
 }
 
-fn lift_all(code: &mut Code) -> Result<(Flow, Function, Notes), Error> {
+fn lift_all(code: &mut Code, full_wave: bool) -> Result<(Flow, Function, Notes), Error> {
     let setup = entry::setup(code.program)?;
     let mut jumps = Jumps::default();
     let mut lifted = 0;
     while lifted <= MAX_LIFTED {
         let mut flow = flow::trace(code, &mut jumps)?;
         lifted += flow.steps.len();
-        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup)? {
+        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup, full_wave)? {
             return Ok((flow, func, notes));
         }
     }
@@ -81,6 +88,7 @@ fn lift_once(
     flow: &mut Flow,
     jumps: &mut Jumps,
     setup: Setup,
+    full_wave: bool,
 ) -> Result<Option<(Function, Notes)>, Error> {
     let program = code.program;
     flow::rename_spills(&mut flow.steps, program.wave_size);
@@ -94,6 +102,7 @@ fn lift_once(
     let liveness = Liveness::new(flow, &structure.order, program.wave_size);
     let b = Builder::new(setup, 64 + 4 * flow.steps.len());
     let mut lifter = Lifter::new(&b, program, &liveness, structure.flag_count);
+    lifter.full_wave = full_wave;
     let indirect = Walk::new(&mut lifter, flow, &structure, &liveness).run()?;
     let mut notes = lifter.notes;
     let func = b.finish();
@@ -103,6 +112,11 @@ fn lift_once(
         let offset = code.offset(jump.step.address);
         let back_half = code.back_half_from(jump.step.address);
         let may_go_back = back_half.is_some_and(|address| jumps.goes_to(jump.site, address));
+        let pointer = flow::user_data_pointer(&func, jump.address).filter(|_| !may_go_back);
+        if let Some(address) = pointer.and_then(|word| code.fetch_shader_at(word)) {
+            learned |= jumps.learn(jump.site, &[address]);
+            continue;
+        }
         match flow::possible_targets(&func, jump, code) {
             // The back half's address is in user data, or in system SGPRs that are left at zero.
             targets if may_go_back && matches!(targets.as_deref(), None | Some([0])) => {}
@@ -111,15 +125,19 @@ fn lift_once(
             None if jumps.is_guessed_return(jump.site) => {
                 notes.add(NoteKind::AssumedReturn, Some(offset))
             }
-            None => untraced = untraced.or(Some((offset, jump.step.inst.mnemonic()))),
+            None => untraced = untraced.or(Some((offset, jump.step.inst.mnemonic(), pointer))),
         }
     }
     match untraced {
         _ if learned => Ok(None),
         None => Ok(Some((func, notes))),
-        Some((offset, mnemonic)) => {
-            let reason =
-                "its target is neither a constant address nor from a table with a bounded index";
+        Some((offset, mnemonic, pointer)) => {
+            let reason = match pointer {
+                Some(_) => "its target is in the user data, and no fetch shader is given for it",
+                None => {
+                    "its target is neither a constant address nor from a table with a bounded index"
+                }
+            };
             Err(unsupported(reason).at(offset).in_instruction(mnemonic))
         }
     }

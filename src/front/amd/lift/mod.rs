@@ -13,6 +13,7 @@ mod flat;
 mod image;
 mod interpolate;
 mod masks;
+mod pass_through;
 mod quads;
 mod ray;
 mod registers;
@@ -44,6 +45,8 @@ struct Lifter<'b> {
     /// by its value, so each is made once.
     launched: Value,
     covered: Value,
+    /// See [`Source::full_wave`](super::Source::full_wave).
+    full_wave: bool,
     /// One past the highest vector register that an instruction names.
     vector_count: usize,
     /// Where the registers from there on are in private memory, once an index has reached them.
@@ -68,6 +71,7 @@ impl<'b> Lifter<'b> {
             notes: Notes::default(),
             launched: Value::TRUE,
             covered: Value::TRUE,
+            full_wave: false,
             vector_count: liveness.vector_count,
             unnamed_vgprs: None,
             jump_target: None,

@@ -5,6 +5,7 @@
 
 mod compute;
 mod pixel;
+mod vertex;
 
 use super::Lifter;
 use super::variables::Variable;
@@ -25,6 +26,7 @@ fn invalid(reason: String) -> Error {
 pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
     let stage = match &program.state {
         StageState::Compute(state) => compute::setup(state)?,
+        StageState::Vertex(state) => vertex::setup(program, state)?,
         StageState::Pixel(state) => pixel::setup(state)?,
         StageState::Hull(_) | StageState::Domain(_) => {
             return Err(super::unsupported("tessellation is not supported yet"));
@@ -103,6 +105,7 @@ impl Lifter<'_> {
         let first_system = Sgpr((program.user_data_base + program.user_data_count) as u8);
         match &program.state {
             StageState::Compute(state) => self.enter_compute(state, first_system),
+            StageState::Vertex(state) => self.enter_vertex(state),
             StageState::Pixel(state) => self.enter_pixel(state, first_system),
             StageState::Hull(_) | StageState::Domain(_) => {}
             StageState::Geometry(_) | StageState::Mesh(_) => {}

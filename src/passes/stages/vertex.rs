@@ -1,0 +1,30 @@
+//! Connects a vertex program to the host's indices, and to the stage after it.
+
+use super::vertex_inputs::VertexInputs;
+use super::vertex_outputs::VertexOutputs;
+use crate::ir::{Bool, Export, Inst, Op, Value};
+use crate::{Error, Options, Shader};
+
+pub struct Vertex<'a> {
+    launched: Bool<'a>,
+    inputs: VertexInputs<'a>,
+    outputs: VertexOutputs<'a>,
+}
+
+impl<'a> Vertex<'a> {
+    pub fn begin(shader: &Shader, launched: Bool<'a>, options: &'a Options) -> Result<Self, Error> {
+        let (b, source) = (launched.builder, &shader.func);
+        let outputs = VertexOutputs::new(b, shader.source.isa, source, options)?;
+        Ok(Self { launched, inputs: VertexInputs::new(b, source, options), outputs })
+    }
+
+    #[inline]
+    pub fn lower(&self, inst: &Inst) -> Option<Value> {
+        if inst.op != Op::Export {
+            return self.inputs.lower(inst);
+        }
+        let active = self.launched & self.launched.builder.val::<bool>(inst.args[0]);
+        self.outputs.write(Export::from_immediate(inst.imm), active, inst.args[1]);
+        Some(Value::ENTRY)
+    }
+}
