@@ -87,6 +87,12 @@ impl Error {
         self
     }
 
+    /// Says which piece of a program the offset and the reason are about.
+    pub(crate) fn in_part(mut self, part: &str) -> Self {
+        self.0.reason = format!("in {part}, {}", self.0.reason);
+        self
+    }
+
     pub(crate) fn in_shader(mut self, stage: Stage, hash: u64) -> Self {
         self.0.shader = Some((stage, hash));
         self

@@ -1,4 +1,4 @@
-//! The registers that launch a program which makes primitives.
+//! The registers that launch a program which makes primitives, or streams them out.
 
 use crate::Primitive;
 
@@ -38,8 +38,27 @@ pub struct NggState {
 }
 
 impl NggState {
+    /// No group has more threads, vertices or primitives.
+    pub(crate) const MAX_THREADS: u32 = 256;
+
     /// Groups of at most these many vertices and primitives, with no geometry shader and no LDS.
     pub fn new(group_vertices: u32, group_primitives: u32) -> Self {
         Self { geometry: None, group_vertices, group_primitives, item_size: 1, lds_bytes: 0 }
+    }
+}
+
+/// The stream-out of a vertex program or a copy shader. By default, it is off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct StreamOut {
+    /// `VGT_STRMOUT_VTX_STRIDE_n`: a vertex's words in each buffer, or 0 without `SO_BASEn_EN`.
+    pub strides: [u32; 4],
+    /// How many user SGPRs a copy shader has before those of stream-out.
+    pub copy_user_sgprs: u32,
+}
+
+impl StreamOut {
+    pub(crate) fn is_on(&self) -> bool {
+        self.strides != [0; 4]
     }
 }

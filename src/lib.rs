@@ -1,6 +1,7 @@
 //! Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V.
 
 mod accuracy;
+mod assembly;
 mod back;
 #[cfg(feature = "cli")]
 mod cli;
@@ -33,6 +34,7 @@ mod testing;
 mod vertex_state;
 
 pub use accuracy::Accuracy;
+pub use assembly::{Assembly, Joining, MeshDraw};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_main;
@@ -44,7 +46,7 @@ pub use descriptor::{
 pub use error::{Error, ErrorKind, Phase};
 pub use feature::{Feature, Features};
 pub use front::amd::{Extent, measure};
-pub use geometry_state::{GeometryState, NggState};
+pub use geometry_state::{GeometryState, NggState, StreamOut};
 pub use ir::{
     BuiltIn, Capture, DepthPromise, Domain, GeometryModes, Interlock, Interpolation, MeshModes,
     Modes, Number, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation,

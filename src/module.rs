@@ -3,7 +3,10 @@
 use crate::front::dxbc::{Rule, Rules};
 use crate::ir::Varyings;
 use crate::note::Notes;
-use crate::{Binding, ConstantBlock, Features, Modes, Note, Provenance, Stage, Strategy, Varying};
+use crate::{
+    Binding, BindingKind, ConstantBlock, Features, MeshDraw, Modes, Note, Provenance, Stage,
+    Strategy, Varying,
+};
 
 /// A guest instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,9 +100,17 @@ impl Module {
         &self.varyings.outputs
     }
 
-    /// The size of a host workgroup. The number of groups is always the guest's.
+    /// The size of a host workgroup. A compute shader has as many groups as on the guest.
     pub fn group_size(&self) -> [u32; 3] {
         self.interface.group_size
+    }
+
+    /// How to dispatch it for a draw, if it is the mesh shader of an NGG program.
+    pub fn mesh_draw(&self) -> Option<MeshDraw> {
+        self.bindings().iter().find_map(|binding| match binding.kind {
+            BindingKind::DrawCommand(draw) => Some(draw),
+            _ => None,
+        })
     }
 
     /// How guest waves are laid on the host.

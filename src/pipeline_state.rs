@@ -1,8 +1,6 @@
 //! The fixed-function state around a graphics shader. Changing it never needs another `lift`.
 
-use crate::{
-    Module, NumericClass, Primitive, Stage, TessellationPipeline, Varying, VertexPipeline,
-};
+use crate::{Assembly, Module, NumericClass, Primitive, Stage, TessellationPipeline, Varying, VertexPipeline};
 
 /// What a graphics shader is specialised for. Each stage looks only at its own part.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -10,6 +8,8 @@ use crate::{
 pub struct PipelineState {
     /// What is rasterised: points, lines or triangles.
     pub primitive: Primitive,
+    /// What the draw gives to a geometry shader or an NGG program.
+    pub assembly: Assembly,
     /// The stage before this one. Without it, that stage is taken to write a position and every
     /// parameter that is read, and nothing else.
     pub previous: Option<Neighbour>,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{DomainState, GeometryState, HullState, NggState, VertexState};
+use crate::{DomainState, GeometryState, HullState, NggState, StreamOut, VertexState};
 
 /// A guest instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -143,6 +143,10 @@ pub enum StageState {
     Compute(ComputeState),
     /// A vertex program whose vertices go straight to the rasteriser.
     Vertex(VertexState),
+    /// A PS4 vertex program that writes its vertices to LDS, for a hull program.
+    Local(VertexState),
+    /// A PS4 vertex program that writes its vertices to the ring of a geometry program.
+    Export(VertexState),
     /// A pixel shader.
     Pixel(PixelState),
     /// A hull program. On the PS5 it starts with the local program.
@@ -161,6 +165,8 @@ impl StageState {
         match self {
             Self::Compute(_) => Stage::Compute,
             Self::Vertex(_) => Stage::Vertex,
+            Self::Local(_) => Stage::Local,
+            Self::Export(_) => Stage::Export,
             Self::Pixel(_) => Stage::Pixel,
             Self::Hull(_) => Stage::Hull,
             Self::Domain(_) => Stage::Domain,
@@ -229,6 +235,8 @@ pub struct Program<'a> {
     pub ieee_mode: bool,
     /// Private memory per lane. Above 0, the wave's scratch offset takes the last system SGPR.
     pub scratch_bytes: u32,
+    /// What the last program before the rasteriser streams out, unless it is an NGG program.
+    pub stream_out: StreamOut,
 }
 
 impl<'a> Program<'a> {
@@ -249,6 +257,7 @@ impl<'a> Program<'a> {
             dx10_clamp: true,
             ieee_mode: false,
             scratch_bytes: 0,
+            stream_out: StreamOut::default(),
         }
     }
 

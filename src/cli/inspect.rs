@@ -195,6 +195,8 @@ impl BindingFacts {
             BindingKind::PageTable => "page table",
             BindingKind::Misses => "misses",
             BindingKind::Gds => "gds",
+            BindingKind::DrawCommand(_) => "draw command",
+            BindingKind::Indices => "indices",
             BindingKind::SharedMemory { .. } => "shared memory",
         };
         let descriptors = shader.map_or(Vec::new(), |shader| match binding.kind {

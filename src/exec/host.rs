@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::draw::MeshCall;
 use super::host_images::Descriptors;
 use super::{Bound, Dispatch};
 use crate::request::State;
@@ -25,6 +26,8 @@ pub struct Part<'a> {
     pub draw: Resolved,
     pub descriptors: &'a Descriptors,
     pub modules: Vec<Module>,
+    /// The draw, if the program is a mesh shader that assembles it.
+    pub mesh: Option<MeshCall>,
 }
 
 /// Remembers where a [`Dispatch`] has the guest's state.
@@ -81,7 +84,7 @@ impl Host {
     fn fill_bindings(
         &mut self,
         state: &State,
-        Part { draw, descriptors, .. }: &Part,
+        Part { draw, descriptors, mesh, .. }: &Part,
         module: &Module,
         target: &Target,
         dispatch: &mut Dispatch,
@@ -121,6 +124,10 @@ impl Host {
                 BindingKind::Gds => {
                     once(self.gds.get_or_insert_default(), || append(dispatch, &state.gds))?
                 }
+                BindingKind::DrawCommand(_) if let Some(mesh) = mesh => {
+                    append(dispatch, &mesh.command)?
+                }
+                BindingKind::Indices if let Some(mesh) = mesh => append(dispatch, &mesh.indices)?,
                 BindingKind::SharedMemory { bytes_per_group } => {
                     let times =
                         |words: u64, &count: &u32| words.saturating_mul(count.max(1).into());

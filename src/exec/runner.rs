@@ -1,11 +1,12 @@
 //! Takes a request through the three calls, and runs the result.
 
-use super::draw::rank;
+use super::draw::{MeshCall, rank};
 use super::host::{Host, Part};
 use super::host_images::Descriptors;
 use super::interpreter::{Fault, Interpreter};
 use super::stages::Executable;
 use super::vulkan::{self, Device};
+use crate::request::draw::Draw;
 use crate::request::{Request, State};
 use crate::{Error, Key, Layout, Module, Neighbour, Options, Resolved, Shader, Stage, pipeline};
 
@@ -80,12 +81,12 @@ impl Runner<'_> {
         options: &Options,
     ) -> Result<Option<Outcome>, RunError> {
         let is_compute = programs[0].shader.stage() == Stage::Compute;
-        let groups = match is_compute {
+        let mut groups = match is_compute {
             true => request.dispatch().ok_or(RunError::NothingToRun("dispatch"))?,
             false => request.draw().ok_or(RunError::NothingToRun("draw"))?.groups,
         };
         let (mut state, mut options) = (request.state().clone(), request.options(options));
-        let (mut parts, mut stages) = (Vec::new(), Vec::new());
+        let (mut parts, mut stages, call) = (Vec::new(), Vec::new(), request.draw());
         for Lifted { request, shader, descriptors } in programs.iter_mut() {
             let mut draw = Resolved::new();
             shader.plan().resolve(request.user_data(), &state, &mut draw)?;
@@ -96,14 +97,17 @@ impl Runner<'_> {
             if let Some(last) = modules.last() {
                 options.pipeline.previous = Some(Neighbour::outputs_of(last));
             }
-            parts.push(Part { draw, descriptors, modules });
+            let mesh = call.map(|call| MeshCall::new(call, &modules)).transpose();
+            let mesh = mesh.map_err(RunError::Draw)?.flatten();
+            groups = mesh.as_ref().map_or(groups, |mesh| mesh.groups);
+            parts.push(Part { draw, descriptors, modules, mesh });
             stages.extend(compiled);
         }
 
         let (host, mut dispatch) = Host::bind(&state, &mut parts, &options.target, groups)?;
         let modules: Vec<_> = parts.into_iter().map(|part| part.modules).collect();
-        let result = match request.draw() {
-            Some(draw) => self.draw(&stages, draw, &mut dispatch, &mut state.frame, &options),
+        let result = match call.map(|draw| Draw { groups, ..draw.clone() }) {
+            Some(draw) => self.draw(&stages, &draw, &mut dispatch, &mut state.frame, &options),
             None => self.dispatch(&stages[0], &mut dispatch, &options),
         };
         result.map_err(|error| name_instruction(error, programs, &modules))?;

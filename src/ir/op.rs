@@ -312,6 +312,18 @@ opcodes! {
     Interpolate   "interpolate"    Guest LaneInput   (B32, B32) -> B32;
     /// `(active, data)`: sends four words as the [`Export`](super::Export) in the immediate says.
     Export        "export"         Guest Effect      (Bool, Free) -> Void;
+    /// The [`GeometryInput`](super::GeometryInput) in the immediate.
+    GeometryInput "geometry_input" Guest LaneInput   () -> B32;
+    /// The [`GroupSize`](super::GroupSize) in the immediate.
+    GroupSize     "group_size"     Guest WaveInput   () -> B32;
+    /// `(vertex, further)`: the word of a vertex in a ring that is so far past the immediate.
+    RingInput     "ring_input"     Guest LaneInput   (B32, B32) -> B32;
+    /// The vertex stream that a copy shader runs for.
+    Stream        "stream"         Guest WaveInput   () -> B32;
+    /// How much is filled of the stream-out buffer in the immediate.
+    StreamOffset  "stream_offset"  Guest WaveInput   () -> B32;
+    /// `(active, word)`: streams it out to the [`StreamPlace`](super::StreamPlace) in the immediate.
+    Capture       "capture"        Guest Effect      (Bool, B32) -> Void;
     /// `(low, high)`: this lane's bit of a mask.
     LaneBit       "lane_bit"       Guest LaneInput   (B32, B32) -> Bool;
 

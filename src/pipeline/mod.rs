@@ -9,7 +9,7 @@ use crate::module::Interface;
 use crate::passes::{
     lanes,
     lower::Lower,
-    stages::{Stages, barycentrics},
+    stages::{Stages, barycentrics, mesh},
     sync,
     waves::Placement,
 };
@@ -49,12 +49,20 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
     let hazard = shader.hazards.first().map(|access| shader.func.offset(access));
     let forced_by = shader.lanes.needs_wave().or(hazard);
     let needs_wave = forced_by.is_some() || options.force_waves && !shader.source.full_wave;
-    let placement = Placement::choose(shader.func.setup, needs_wave, &options.target)?;
+    let mesh = mesh::Shape::of(shader, options)?;
+    let setup = mesh.map_or(shader.func.setup, |shape| shape.setup);
+    let placement = Placement::choose(setup, needs_wave, &options.target)?;
 
     // One copy lowers every guest operation, so that the builder folds across all of them.
     let b = Builder::new(placement.setup(), shader.func.len() * 3 / 2);
     let mut resources = Resources::new(&b, shader, key, options, placement.flow())?;
-    let stages = Stages::begin(shader, || placement.launched(&b), options)?;
+    let stages = match mesh {
+        Some(shape) => {
+            let (thread, binder) = (placement.thread(&b), &mut resources.binder);
+            Stages::Mesh(Box::new(mesh::Mesh::begin(shader, shape, thread, binder, options)?))
+        }
+        None => Stages::begin(shader, || placement.launched(&b), options)?,
+    };
     let mut lowering =
         Lower::new(&b, shader, options, placement, &stages, &mut resources, &mut notes);
     ir::rewrite(&shader.func, &b, &mut lowering)?;

@@ -33,7 +33,6 @@ use crate::{ComputeState, Options, Part, Program, Stage, StageState};
 const MAX_WORDS: usize = 32 << 20;
 /// No stage has more user SGPRs.
 const MAX_USER_DATA: usize = 32;
-const STAGES_TO_COME: [&str; 2] = ["local", "export"];
 
 /// Why a file cannot be used as a request.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -111,6 +110,7 @@ impl Request {
     fn new(mut file: RequestFile) -> Result<Self, RequestError> {
         let linked = linked::programs(&mut file)?;
         check_limit("user_data", [file.user_data.len()], MAX_USER_DATA)?;
+        file.stream_out.iter().try_for_each(|stream_out| stream_out.check())?;
         let state = State::new(&file)?;
         if let Some(expect) = &file.expect {
             expect::validate(expect, &state)?;
@@ -149,6 +149,7 @@ impl Request {
             dx10_clamp: file.dx10_clamp,
             ieee_mode: file.ieee_mode,
             scratch_bytes: file.scratch_bytes.0,
+            stream_out: file.stream_out.as_ref().map(|it| it.state()).unwrap_or_default(),
             fetch_shader: None,
         };
         Program { fetch_shader: program.find_fetch_shader(&self.user_data), ..program }
@@ -172,6 +173,7 @@ impl Request {
         if let Some(topology) = self.file.draw.as_ref().and_then(|draw| draw.topology) {
             options.pipeline.primitive = topology.rasterised();
         }
+        geometry::add_state(&self.file, &mut options.pipeline);
         options
     }
 
@@ -225,13 +227,16 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
         return Err(invalid(other, format!("a {} shader has no such state", file.stage)));
     }
     let tessellation = file.tessellation.clone().unwrap_or_default();
+    let vertex = || file.vertex.clone().unwrap_or_default().state();
     Ok(match (file.stage, &file.compute) {
         (Stage::Pixel, _) => {
             let pixel = file.pixel.clone().unwrap_or_default();
             pixel.check()?;
             StageState::Pixel(pixel.state())
         }
-        (Stage::Vertex, _) => StageState::Vertex(file.vertex.clone().unwrap_or_default().state()),
+        (Stage::Vertex, _) => StageState::Vertex(vertex()),
+        (Stage::Local, _) => StageState::Local(vertex()),
+        (Stage::Export, _) => StageState::Export(vertex()),
         (Stage::Hull, _) => StageState::Hull(tessellation.hull()),
         (Stage::Domain, _) => {
             let ngg = file.mesh.as_ref().map(|mesh| mesh.state(file.geometry.as_ref()));
@@ -261,11 +266,8 @@ fn check_kind(json: &Value) -> Result<(), RequestError> {
     if json.get("isa").is_none() && json.get("code").is_none() {
         return Err(RequestError::NotARequest);
     }
-    let unsupported = match (json["version"].as_u64(), json["stage"].as_str()) {
-        (Some(version @ 2..), _) => format!("version {version}"),
-        _ if json["isa"] == "dxbc" => return Ok(()),
-        (_, Some(stage)) if STAGES_TO_COME.contains(&stage) => stage.to_owned(),
-        _ => return Ok(()),
-    };
-    Err(RequestError::Unsupported(unsupported))
+    match json["version"].as_u64() {
+        Some(version @ 2..) => Err(RequestError::Unsupported(format!("version {version}"))),
+        _ => Ok(()),
+    }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::RequestError;
 use super::draw::Draw;
 use super::frame::FrameResult;
-use super::geometry::{Geometry, Mesh};
+use super::geometry::{Geometry, Mesh, StreamOut};
 use super::pixel::Pixel;
 use super::registers::BindingResult;
 use super::scale::Scale;
@@ -61,6 +61,8 @@ pub(super) struct RequestFile {
     pub(super) geometry: Option<Geometry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) mesh: Option<Mesh>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) stream_out: Option<StreamOut>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) scale: Option<Scale>,
     #[serde(default)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{ImageBinding, Registers, Resolved, SamplerBinding};
+use crate::MeshDraw;
 
 /// The part of a pipeline layout that a module may use.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +93,11 @@ pub enum BindingKind {
     Misses,
     /// The 64 KiB of the global data share.
     Gds,
+    /// The draw that a mesh shader stands for: a `VkDrawIndirectCommand`, or with indices a
+    /// `VkDrawIndexedIndirectCommand`.
+    DrawCommand(MeshDraw),
+    /// That draw's index buffer.
+    Indices,
     /// LDS that the device's shared memory cannot hold. It need not be cleared.
     #[non_exhaustive]
     SharedMemory {

@@ -31,7 +31,7 @@ pub use images::{
     DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
 };
 pub use key::Key;
-pub use lower::Resources;
+pub use lower::{Binder, Resources};
 pub use page_table::PageTable;
 pub use plan::Plan;
 pub use planner::{Trace, plan};

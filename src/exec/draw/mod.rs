@@ -1,9 +1,11 @@
 //! Fits a request's draw to the modules of a pipeline, through the public API alone.
 
+mod mesh;
 mod neighbours;
 #[cfg(test)]
 mod tests;
 
+pub use mesh::MeshCall;
 pub use neighbours::missing_stage;
 
 use crate::request::draw::{Draw, Topology};

@@ -1,7 +1,7 @@
 //! What a lifted shader remembers of its machine code.
 
 use super::isa::Row;
-use crate::{Error, Isa, Location, Provenance, SourceFormat, Stage};
+use crate::{Error, Isa, Location, Provenance, SourceFormat, Stage, StageState};
 
 /// Words outside the program that lifting relied on: a callee, or a jump table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,7 @@ pub fn hash(code: &[u32]) -> u64 {
 pub struct Source {
     pub isa: Isa,
     pub stage: Stage,
+    pub state: StageState,
     pub hash: u64,
     pub instruction_count: usize,
     pub guards: Vec<Guard>,

@@ -32,7 +32,13 @@ impl Variable {
     /// How often the wave has read a clock.
     pub const CLOCK_READINGS: Self = Self(255);
     pub const FIRST_VECTOR: u32 = 2 * Self::SCALARS;
-    pub const FIRST_FLAG: u32 = Self::FIRST_VECTOR + Vgpr::COUNT as u32;
+    const FIRST_COUNTER: u32 = Self::FIRST_VECTOR + Vgpr::COUNT as u32;
+    /// How many vertices the lane has emitted to each stream.
+    pub const EMITTED: [Self; 4] = {
+        let first = Self::FIRST_COUNTER;
+        [Self(first), Self(first + 1), Self(first + 2), Self(first + 3)]
+    };
+    pub const FIRST_FLAG: u32 = Self::FIRST_COUNTER + 4;
     /// The last valid mask has left the lane's pixel out.
     pub const KILLED: Self = Self(Self::FIRST_FLAG);
 

@@ -1,5 +1,6 @@
 //! Connects a vertex program to the host's indices, and to the stage after it.
 
+use super::captures::Captures;
 use super::vertex_inputs::VertexInputs;
 use super::vertex_outputs::VertexOutputs;
 use crate::ir::{Bool, Export, Inst, Op, Value};
@@ -9,22 +10,24 @@ pub struct Vertex<'a> {
     launched: Bool<'a>,
     inputs: VertexInputs<'a>,
     outputs: VertexOutputs<'a>,
+    captures: Captures<'a>,
 }
 
 impl<'a> Vertex<'a> {
     pub fn begin(shader: &Shader, launched: Bool<'a>, options: &'a Options) -> Result<Self, Error> {
         let (b, source) = (launched.builder, &shader.func);
         let outputs = VertexOutputs::new(b, shader.source.isa, source, options)?;
-        Ok(Self { launched, inputs: VertexInputs::new(b, source, options), outputs })
+        let inputs = VertexInputs::new(b, source, options);
+        Ok(Self { launched, inputs, outputs, captures: Captures::new(b, source) })
     }
 
     #[inline]
-    pub fn lower(&self, inst: &Inst) -> Option<Value> {
+    pub fn lower(&self, inst: &Inst) -> Result<Option<Value>, Error> {
         if inst.op != Op::Export {
-            return self.inputs.lower(inst);
+            return Ok(self.captures.lower(inst, self.launched)?.or_else(|| self.inputs.lower(inst)));
         }
         let active = self.launched & self.launched.builder.val::<bool>(inst.args[0]);
         self.outputs.write(Export::from_immediate(inst.imm), active, inst.args[1]);
-        Some(Value::ENTRY)
+        Ok(Some(Value::ENTRY))
     }
 }

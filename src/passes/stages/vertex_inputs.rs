@@ -59,7 +59,11 @@ impl<'a> VertexInputs<'a> {
     }
 
     fn read(&self, input: VertexInput) -> U32<'a> {
-        let host = |built_in| self.b.read_built_in(built_in, 0);
+        self.read_from(input, |built_in| self.b.read_built_in(built_in, 0))
+    }
+
+    /// For a stage that has no such built-ins, and gets them in another way.
+    pub fn read_from(&self, input: VertexInput, host: impl Fn(BuiltIn) -> U32<'a>) -> U32<'a> {
         let stepped = |rate: u32| {
             if rate == 1 && !self.adds_base_instance {
                 return host(BuiltIn::InstanceIndex);

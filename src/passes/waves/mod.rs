@@ -94,6 +94,11 @@ impl Placement {
         if self.is_alone() { b.lit(true) } else { self.thread_in_wave(b).lt(self.guest.threads()) }
     }
 
+    /// The number of the lane's thread in its workgroup.
+    pub fn thread<'b>(&self, b: &'b Builder) -> U32<'b> {
+        if self.is_alone() { b.input(Op::ThreadIndex, 0) } else { self.thread_in_wave(b) }
+    }
+
     /// What the lowered function runs in.
     pub fn setup(&self) -> Setup {
         let lanes = if self.is_alone() { 0 } else { self.guest.lanes };

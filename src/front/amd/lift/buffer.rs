@@ -55,6 +55,9 @@ impl<'b> Lifter<'b> {
             self.b.op(Op::Fence, &[]);
             return Ok(());
         }
+        if self.stream_out_store(inst)? || self.ring_access(inst)? {
+            return Ok(());
+        }
         let place = self.buffer_place(inst)?;
         let data = self.data_to_write(inst.op, inst.data);
         let result = self.access_memory(inst.op, self.exec(), &place, data);
@@ -99,7 +102,7 @@ impl<'b> Lifter<'b> {
         Ok(Place { space, base, place, format, coherent: inst.cache.glc || inst.cache.dlc })
     }
 
-    fn typed_format(&self, format: BufferFormat) -> Result<Format, Error> {
+    pub(super) fn typed_format(&self, format: BufferFormat) -> Result<Format, Error> {
         let (data, number) = match format {
             BufferFormat::Gcn { data, number } => (data, number),
             BufferFormat::Rdna(unified) => (unified, 0),

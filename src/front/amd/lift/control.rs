@@ -71,10 +71,21 @@ impl<'b> Lifter<'b> {
 
     fn send_message(&mut self, message: u16) -> Result<(), Error> {
         const INTERRUPT: u16 = 1;
+        const GEOMETRY: u16 = 2;
+        const GEOMETRY_DONE: u16 = 3;
         const ORDERED_PIXELS_DONE: u16 = 7;
         const ALLOCATE: u16 = 9;
+        let is_mesh = self.program.state.stage() == crate::Stage::Mesh;
         match message & 0xf {
             ALLOCATE if pass_through::is_claimed(self.program) => self.allocate_pass_through(),
+            GEOMETRY | GEOMETRY_DONE if let Some(copy) = self.copy => {
+                self.geometry_message(copy, message)
+            }
+            GEOMETRY_DONE if is_mesh => Ok(()),
+            ALLOCATE if is_mesh => {
+                self.allocate_outputs();
+                Ok(())
+            }
             // The host's critical section lasts to the end.
             ORDERED_PIXELS_DONE if self.is_pixel() => Ok(()),
             // It goes to the driver's debugger or profiler.

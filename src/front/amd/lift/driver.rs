@@ -1,5 +1,6 @@
 //! Traces, structures and lifts a program, again and again until all its jumps are known.
 
+use super::rings::CopyShader;
 use super::walk::Walk;
 use super::{Lifter, entry, pass_through, unsupported};
 use crate::front::amd::flow::{self, Code, Flow, Jumps, Liveness};
@@ -7,7 +8,7 @@ use crate::front::amd::source::{self, Source};
 use crate::front::structure::{self, MAX_LOOP_DEPTH};
 use crate::ir::{Builder, Function, Setup};
 use crate::note::Notes;
-use crate::{Error, ErrorKind, GuestMemory, NoteKind, Phase, Program};
+use crate::{Error, ErrorKind, GuestMemory, NoteKind, Phase, Program, StageState};
 
 /// A round finds the targets of every jump that the last one reached, and lifts everything again.
 /// This bounds the instructions that all rounds lift together.
@@ -22,13 +23,19 @@ pub struct Lifted {
 /// `may_fill` allows a [full wave](Source::full_wave).
 pub fn lift(program: &Program, memory: &dyn GuestMemory, may_fill: bool) -> Result<Lifted, Error> {
     let mut code = Code::new(program, memory);
+    let hash = match program.copy {
+        Some(copy) => source::hash(&[&code.words[..], copy.code].concat()),
+        None => source::hash(&code.words),
+    };
+    let stage = program.state.stage();
+    let located = |error: Error| error.in_shader(stage, hash);
+    let copy = lift_copy_shader(program).map_err(located)?;
     let full_wave = may_fill && pass_through::is_claimed(program);
-    let (stage, hash) = (program.state.stage(), source::hash(&code.words));
-    let (flow, func, notes) =
-        lift_all(&mut code, full_wave).map_err(|error| error.in_shader(stage, hash))?;
+    let (flow, func, notes) = lift_all(&mut code, copy.as_ref(), full_wave).map_err(located)?;
     let source = Source {
         isa: program.isa,
         stage,
+        state: program.state.clone(),
         hash,
         instruction_count: code.instruction_count(),
         guards: code.guards(),
@@ -45,6 +52,33 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory, may_fill: bool) -> Resu
     Ok(Lifted { source, func, notes })
 }
 
+/// A copy shader calls nothing, so it reads no guest memory and needs no guards.
+fn lift_copy_shader(program: &Program) -> Result<Option<CopyShader>, Error> {
+    /// Where it is not known how many it has.
+    const USER_SGPRS: u32 = 16;
+    let part = match (&program.state, program.copy) {
+        (StageState::Geometry(_), Some(part)) => part,
+        (StageState::Geometry(_), None) => {
+            return Err(entry::invalid("a geometry program needs its copy shader".into()));
+        }
+        (_, Some(_)) => {
+            return Err(entry::invalid("only a geometry program has a copy shader".into()));
+        }
+        (_, None) => return Ok(None),
+    };
+    let stream_out = program.stream_out;
+    let copy = Program {
+        address: part.address,
+        user_data_count: if stream_out.is_on() { stream_out.copy_user_sgprs } else { USER_SGPRS },
+        stream_out,
+        ..Program::new(program.isa, part.code, program.state.clone())
+    };
+    entry::setup(program)?;
+    let lifted = lift_all(&mut Code::new(&copy, &crate::NoMemory), None, false);
+    let shader = lifted.and_then(|(_, func, _)| CopyShader::new(func));
+    shader.map(Some).map_err(|error| error.in_part("the copy shader"))
+}
+
 /// The program's instructions as text. Only lifting finds the code behind a jump table, so where
 /// that fails, the listing has what was found until then.
 #[cfg(feature = "cli")]
@@ -52,7 +86,8 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
     use crate::front::amd::isa;
 
     let mut code = Code::new(program, memory);
-    if let Err(error) = lift_all(&mut code, false)
+    let copy = lift_copy_shader(program).ok().flatten();
+    if let Err(error) = lift_all(&mut code, copy.as_ref(), false)
         && code.instruction_count() == 0
     {
         return Err(error);
@@ -66,14 +101,14 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
     ))
 }
 
-fn lift_all(code: &mut Code, full_wave: bool) -> Result<(Flow, Function, Notes), Error> {
+fn lift_all(code: &mut Code, copy: Option<&CopyShader>, full_wave: bool) -> Result<(Flow, Function, Notes), Error> {
     let setup = entry::setup(code.program)?;
     let mut jumps = Jumps::default();
     let mut lifted = 0;
     while lifted <= MAX_LIFTED {
         let mut flow = flow::trace(code, &mut jumps)?;
         lifted += flow.steps.len();
-        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup, full_wave)? {
+        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup, copy, full_wave)? {
             return Ok((flow, func, notes));
         }
     }
@@ -88,6 +123,7 @@ fn lift_once(
     flow: &mut Flow,
     jumps: &mut Jumps,
     setup: Setup,
+    copy: Option<&CopyShader>,
     full_wave: bool,
 ) -> Result<Option<(Function, Notes)>, Error> {
     let program = code.program;
@@ -101,8 +137,7 @@ fn lift_once(
     })?;
     let liveness = Liveness::new(flow, &structure.order, program.wave_size);
     let b = Builder::new(setup, 64 + 4 * flow.steps.len());
-    let mut lifter = Lifter::new(&b, program, &liveness, structure.flag_count);
-    lifter.full_wave = full_wave;
+    let mut lifter = Lifter { copy, full_wave, ..Lifter::new(&b, program, &liveness, structure.flag_count) };
     let indirect = Walk::new(&mut lifter, flow, &structure, &liveness).run()?;
     let mut notes = lifter.notes;
     let func = b.finish();

@@ -18,7 +18,9 @@ mod quads;
 mod ray;
 mod registers;
 mod relative;
+mod rings;
 mod scalar_memory;
+mod stream_out;
 mod variables;
 mod walk;
 
@@ -31,11 +33,15 @@ use super::isa::{Kind, Salu};
 use crate::ir::{Builder, Value};
 use crate::note::Notes;
 use crate::{Error, ErrorKind, NoteKind, Phase, Program};
+use rings::{CopyShader, Ring};
 use variables::Variables;
 
 struct Lifter<'b> {
     b: &'b Builder,
     program: &'b Program<'b>,
+    /// That of a geometry program, and the ring that it reads.
+    copy: Option<&'b CopyShader>,
+    ring: Ring,
     variables: Variables,
     /// The byte offset of the instruction being lifted.
     offset: u32,
@@ -65,6 +71,8 @@ impl<'b> Lifter<'b> {
         Self {
             b,
             program,
+            copy: None,
+            ring: Ring::default(),
             variables: Variables::new(flags as usize),
             offset: 0,
             needed: Needed::default(),

@@ -251,6 +251,9 @@ impl<'a, 'b> Walk<'a, 'b> {
         if lifter.is_pixel() {
             carry(Variable::KILLED, false, lifter.variables.get(Variable::KILLED));
         }
+        for counter in Variable::EMITTED.into_iter().filter(|_| lifter.copy.is_some()) {
+            carry(counter, false, lifter.variables.get(counter));
+        }
 
         lifter.b.begin_loop(lifter.exec().value);
         let checkpoint = lifter.variables.checkpoint();

@@ -4,6 +4,7 @@
 //! `group_size` is one quad or one vertex, and the other lanes hold no thread.
 
 mod compute;
+mod geometry;
 mod pixel;
 mod vertex;
 
@@ -18,7 +19,7 @@ const MAX_USER_SGPRS: u32 = 32;
 /// `TMPRING_SIZE.WAVESIZE` has 13 bits and counts KiB for 64 lanes.
 const MAX_SCRATCH_BYTES: u32 = 128 << 10;
 
-fn invalid(reason: String) -> Error {
+pub(super) fn invalid(reason: String) -> Error {
     Error::new(ErrorKind::Invalid, Phase::Lift, reason)
 }
 
@@ -31,10 +32,10 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         StageState::Hull(_) | StageState::Domain(_) => {
             return Err(super::unsupported("tessellation is not supported yet"));
         }
-        StageState::Geometry(_) | StageState::Mesh(_) => {
-            return Err(super::unsupported("geometry shaders are not supported yet"));
-        }
+        StageState::Geometry(state) => geometry::setup(state)?,
+        StageState::Mesh(state) => geometry::ngg_setup(state, program.isa)?,
     };
+    super::stream_out::check(program)?;
     let addresses = program.back.iter().chain(&program.copy).map(|part| part.address);
     let misplaced =
         addresses.chain([program.address]).find(|at| !at.is_multiple_of(4) || at >> 48 != 0);
@@ -108,8 +109,10 @@ impl Lifter<'_> {
             StageState::Vertex(state) => self.enter_vertex(state),
             StageState::Pixel(state) => self.enter_pixel(state, first_system),
             StageState::Hull(_) | StageState::Domain(_) => {}
-            StageState::Geometry(_) | StageState::Mesh(_) => {}
+            StageState::Geometry(state) => self.enter_geometry(state),
+            StageState::Mesh(state) => self.enter_ngg_group(state),
         }
+        self.enter_stream_out(first_system);
     }
 
     /// What the hardware does once the wave has ended.
