@@ -42,3 +42,12 @@ impl Options {
         Self { target, ..Self::default() }
     }
 }
+
+#[cfg(feature = "cli")]
+impl Options {
+    /// Makes these the options of the stage after `module`.
+    pub(crate) fn follow(&mut self, module: &crate::Module) {
+        self.layout.step_past(module.bindings(), module.constants());
+        self.pipeline.previous = Some(crate::Neighbour::outputs_of(module));
+    }
+}

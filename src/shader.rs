@@ -74,8 +74,12 @@ impl Shader {
 
     /// Writes the modules for one variant, in pipeline order. A compute shader has one.
     pub fn compile(&self, key: &Key, options: &Options) -> Result<Vec<Module>, Error> {
-        pipeline::lower(self, key, options)
-            .and_then(|lowered| pipeline::write(lowered, options))
-            .map_err(|error| self.source.locate(error))
+        let modules = pipeline::lower_all(self, key, options).and_then(|stages| {
+            stages.into_iter().try_fold(Vec::new(), |mut modules, lowered| {
+                modules.append(&mut pipeline::write(lowered, options)?);
+                Ok(modules)
+            })
+        });
+        modules.map_err(|error| self.source.locate(error))
     }
 }

@@ -68,7 +68,7 @@ fn signature_of(func: &Function, inst: &Inst) -> (Option<Form>, Option<Form>) {
         (Op::Load, Type::B64) => (None, Some(Form::Pair)),
         (Op::Load, _) => (None, Some(Form::Int)),
         (Op::UniformRow, _) => (Some(Form::Int), Some(Form::Float)),
-        (Op::Input | Op::ReadOutput, _) => {
+        (Op::Input | Op::InputWord | Op::ReadOutput, _) => {
             (Some(Form::Int), Some(Form::of_number(func.varying(inst).number)))
         }
         (Op::Output, _) => (Some(Form::of_number(func.varying(inst).number)), Some(Form::Int)),

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::{CodeFlags, Failure, FileError, Tally, input, output, spirv_text};
 use crate::exec::vulkan::{Device, Settings};
-use crate::exec::{in_pipeline_order, step_past};
+use crate::exec::in_pipeline_order;
 use crate::pipeline::{self, Lowered};
 use crate::request::{AnyRequest, DxbcRequest, Request, RequestError};
 use crate::{Module, Options, Stage, dxbc};
@@ -242,14 +242,15 @@ impl Compile {
             let draw = input::resolve_in(path, program, request.state(), &shader);
             let (key, options) = (input::key(&shader, draw.as_ref()), program.options(&shared));
             if self.emit == Emit::Ir {
-                let lowered = pipeline::lower(&shader, key, &options)
-                    .map_err(|error| shader.source.locate(error))?;
-                output::print_notes(path, lowered.interface.notes.as_slice());
-                texts.push((shader.stage(), lowered.func.to_string().into()));
+                let stages = pipeline::lower_all(&shader, key, &options);
+                for lowered in stages.map_err(|error| shader.source.locate(error))? {
+                    output::print_notes(path, lowered.interface.notes.as_slice());
+                    texts.push((lowered.func.setup.modes.stage(), lowered.func.to_string().into()));
+                }
                 continue;
             }
             for module in shader.compile(key, &options)? {
-                step_past(&mut shared.layout, &module);
+                shared.follow(&module);
                 modules.push(module);
             }
         }

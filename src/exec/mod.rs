@@ -16,7 +16,7 @@ pub mod vulkan;
 use std::ops::{Deref, Range};
 
 pub use interpreter::Interpreter;
-pub use runner::{Outcome, Runner, in_pipeline_order, step_past};
+pub use runner::{Outcome, Runner, in_pipeline_order};
 
 use crate::request::Image;
 use crate::{Filter, ImageView, Reduction, SamplerDescriptor, SamplerMode};

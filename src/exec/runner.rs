@@ -8,7 +8,7 @@ use super::stages::Executable;
 use super::vulkan::{self, Device};
 use crate::request::draw::Draw;
 use crate::request::{Request, State};
-use crate::{Error, Key, Layout, Module, Neighbour, Options, Resolved, Shader, Stage, pipeline};
+use crate::{Error, Key, Module, Neighbour, Options, Resolved, Shader, Stage, pipeline};
 
 /// How often a run starts again, with descriptors that the last attempt missed.
 const MAX_ATTEMPTS: usize = 64;
@@ -93,7 +93,7 @@ impl Runner<'_> {
             descriptors.update(shader.plan(), &mut draw, &state)?;
             let compiled = self.compile(shader, draw.key(), &request.options(&options))?;
             let modules: Vec<_> = compiled.iter().map(|stage| stage.module.clone()).collect();
-            modules.iter().for_each(|module| step_past(&mut options.layout, module));
+            modules.iter().for_each(|module| options.follow(module));
             if let Some(last) = modules.last() {
                 options.pipeline.previous = Some(Neighbour::outputs_of(last));
             }
@@ -144,14 +144,6 @@ pub fn in_pipeline_order(request: &Request) -> impl Iterator<Item = &Request> {
     let mut programs: Vec<_> = request.programs().collect();
     programs.sort_by_key(|request| rank(request.program().state.stage()));
     programs.into_iter()
-}
-
-/// Leaves to the next program the bindings and push constants that a module has not taken.
-pub fn step_past(layout: &mut Layout, module: &Module) {
-    let next = module.bindings().iter().map(|binding| binding.number + 1);
-    layout.first_binding = next.fold(layout.first_binding, u32::max);
-    layout.push_constants.start =
-        layout.push_constants.start.max(module.constants().push_range().end);
 }
 
 /// Adds the guest instruction to a fault. `modules` are those of each program.

@@ -78,6 +78,13 @@ impl Builder {
         setup.private_words - words
     }
 
+    /// The same for shared memory.
+    pub fn reserve_shared(&self, words: u32) -> u32 {
+        let setup = &mut self.0.borrow_mut().func.setup;
+        setup.shared_words += words;
+        setup.shared_words - words
+    }
+
     /// The declared inputs and outputs. Drop it before building more.
     pub fn varyings(&self) -> RefMut<'_, Varyings> {
         RefMut::map(self.0.borrow_mut(), |state| &mut state.func.varyings)

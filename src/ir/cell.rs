@@ -22,8 +22,13 @@ impl<'b> Cell<'b> {
     /// Loads words, or a byte or a short with open bits above it.
     pub fn load(self, payload: Payload, ty: Type) -> Value {
         let b = self.active.builder;
-        let words =
-            b.emit(Op::Load, ty, &[self.active.value, self.index], self.access.to_immediate());
+        let args = [self.active.value, self.index];
+        self.narrow(payload, b.emit(Op::Load, ty, &args, self.access.to_immediate()))
+    }
+
+    /// What such a load makes of the words in memory.
+    pub fn narrow(self, payload: Payload, words: Value) -> Value {
+        let b = self.active.builder;
         match payload {
             Payload::Byte | Payload::Short => (b.val::<u32>(words) >> self.shift(payload)).value,
             _ => words,

@@ -316,6 +316,14 @@ impl State {
             Op::Const if low == high && (x.imm == 0 || x.imm == Type::B32.mask()) => {
                 Some(Value::from_bool(x.imm != 0))
             }
+            // The first lanes, as a merged wave makes its EXEC from a count.
+            Op::Const => {
+                let mask = if single_word { x.imm } else { y.imm << 32 | x.imm };
+                (mask.leading_zeros() + mask.trailing_ones() == 64).then(|| {
+                    let lane = self.op(Op::LaneId, &[]);
+                    self.with_constant(Op::ULt, lane, mask.trailing_ones().into())
+                })
+            }
             Op::Ballot if x.args == y.args && (x.imm, y.imm) == (0, u64::from(!single_word)) => {
                 Some(self.resolve(x.args[0]))
             }

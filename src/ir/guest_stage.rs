@@ -1,6 +1,22 @@
 //! The immediates of the guest's graphics operations.
 
-use super::{Derivative, Sampling};
+use super::{Derivative, Number, Sampling, Varying};
+
+/// One range of byte addresses for all that a hull program writes about a patch. LDS comes first.
+pub struct PatchMemory;
+
+impl PatchMemory {
+    /// Where the patch's part of the off-chip ring starts.
+    pub const OFF_CHIP: u32 = 64 << 10;
+    /// Where its part of the factor ring does.
+    pub const FACTORS: u32 = Self::BYTES - 256;
+    pub const BYTES: u32 = 128 << 10;
+
+    /// The output of a local program that has the bytes from one of its vertices to the next.
+    pub const fn stride() -> Varying {
+        Varying::location(0, Number::Unsigned, 1)
+    }
+}
 
 /// Where an export goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

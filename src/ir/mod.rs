@@ -61,7 +61,7 @@ pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use guest_geometry::{GeometryInput, GroupSize, StreamPlace};
 pub use guest_image::{ImageAction, ImageForm, ImageOption};
-pub use guest_stage::{Attribute, Export, ExportTarget, PixelInput, Term, VertexInput, Weights};
+pub use guest_stage::{Attribute, Export, ExportTarget, PatchMemory, PixelInput, Term, VertexInput, Weights};
 pub use image::{ImageCall, Operand};
 pub use memory::{Access, AtomicOp, Memory};
 pub use modes::{

@@ -248,9 +248,11 @@ opcodes! {
     /// `(a, b, c, flag)`: an `fma` that undoes that change before it rounds.
     DivFmas       "div_fmas"       Guest Pure        (N, N, N, Bool) -> N;
 
-    /// `(vertex)`: a component of an input. The immediate of this and the five below is a
+    /// `(vertex)`: a component of an input. The immediate of this and the six below is a
     /// [`Port`](super::Port). The vertex exists, and is ignored unless the entry is an array.
     Input         "input"          Host  LaneInput   (B32) -> B32;
+    /// `(vertex, component)`: the same of an input with more than four, which exists.
+    InputWord     "input_word"     Host  LaneInput   (B32, B32) -> B32;
     /// A component of a float input, interpolated at another place than it declares.
     AtCentroid    "at_centroid"    Host  LaneInput   () -> B32;
     AtSample      "at_sample"      Host  LaneInput   (B32) -> B32;
@@ -324,6 +326,10 @@ opcodes! {
     StreamOffset  "stream_offset"  Guest WaveInput   () -> B32;
     /// `(active, word)`: streams it out to the [`StreamPlace`](super::StreamPlace) in the immediate.
     Capture       "capture"        Guest Effect      (Bool, B32) -> Void;
+    /// The immediate, kept from folding so that the lifter can tell what is computed from it.
+    Tagged        "tagged"         Guest WaveInput   () -> B32;
+    /// `(index)`: a word of the [`PatchMemory`](super::PatchMemory) that a hull program has left.
+    PatchLoad     "patch_load"     Guest LaneInput   (B32) -> B32;
     /// `(low, high)`: this lane's bit of a mask.
     LaneBit       "lane_bit"       Guest LaneInput   (B32, B32) -> Bool;
 

@@ -63,7 +63,7 @@ impl Op {
 
     /// Whether its immediate is a [`Port`] of the inputs.
     pub fn names_input(self) -> bool {
-        matches!(self, Self::Input | Self::AtCentroid | Self::AtSample | Self::AtOffset)
+        matches!(self, Self::Input | Self::InputWord | Self::AtCentroid | Self::AtSample | Self::AtOffset)
     }
 
     /// Whether its immediate is a [`Port`] of the outputs.
@@ -124,6 +124,12 @@ impl Builder {
     /// Reads an input that has a value for each vertex.
     pub fn read_input_of(&self, input: Input, component: u8, vertex: U32) -> U32<'_> {
         self.val(self.on_port(Op::Input, Type::B32, input.0, component, &[vertex.value]))
+    }
+
+    /// Reads a component that is chosen at run time, of an input with more than four.
+    pub fn read_input_word(&self, input: Input, vertex: U32, component: U32) -> U32<'_> {
+        let args = [vertex.value, component.value];
+        self.val(self.on_port(Op::InputWord, Type::B32, input.0, 0, &args))
     }
 
     /// Declares a built-in input and reads it.
@@ -228,6 +234,7 @@ pub(super) fn check(func: &Function, inst: &Inst) -> Result<(), String> {
     let modes = &func.setup.modes;
     let belongs = match inst.op {
         Input | Output => *modes != Modes::Compute,
+        InputWord => matches!(modes, Modes::Domain(_)),
         ReadOutput => matches!(modes, Modes::Hull(_)),
         AtCentroid | AtSample | AtOffset | Derivative | QuadBroadcast | QuadSwap | Demote
         | IsHelper => matches!(modes, Modes::Pixel(_)),

@@ -186,7 +186,7 @@ pub struct Varying {
     pub place: Place,
     /// The first of its location's four components that it takes.
     pub first_component: u8,
-    /// How many components it has.
+    /// How many components it has. More than four make an array over the next locations.
     pub components: u8,
     /// What they hold.
     pub number: Number,

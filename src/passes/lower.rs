@@ -55,6 +55,9 @@ impl Lowering for Lower<'_, '_> {
 
     #[inline]
     fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
+        if let Some(diverted) = self.stages.divert(value, inst) {
+            return Ok(Some(diverted));
+        }
         if inst.op == Op::WantDenormals {
             self.notes.add(NoteKind::DenormalModeChange, Some(self.shader.func.offset(value)));
         }
@@ -76,6 +79,7 @@ impl Lowering for Lower<'_, '_> {
                 Some(quads::any(b.val(inst.args[0])).value)
             }
             Op::QuadPermute => Some(quads::permute(b.val(inst.args[0]), inst.imm as u8).value),
+            Op::Tagged => Some(b.lit(inst.imm as u32).value),
             Op::ShareAtomic => Some(self.share_atomic(inst)),
             _ => self.stages.lower(inst)?.or_else(|| self.placement.lower(b, inst)),
         })

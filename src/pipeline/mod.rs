@@ -1,15 +1,18 @@
 //! The order of the passes, and why.
 
 pub mod dxbc;
+mod tessellation;
+
+pub use tessellation::lower_all;
 
 use crate::back::spirv;
 use crate::front::amd;
-use crate::ir::{self, Builder, Function, Level};
+use crate::ir::{self, Builder, Function, Level, Modes, Setup};
 use crate::module::Interface;
 use crate::passes::{
     lanes,
     lower::Lower,
-    stages::{Stages, barycentrics, mesh},
+    stages::{Stages, barycentrics, mesh, tessellation::pages},
     sync,
     waves::Placement,
 };
@@ -44,13 +47,18 @@ fn analyse(program: &Program, lifted: amd::Lifted) -> Shader {
 
 /// Everything that depends on the key and the host.
 pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, Error> {
+    lower_as(shader, shader.func.setup, key, options)
+}
+
+/// The same for any of the host stages that a program is spread over.
+fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Result<Lowered, Error> {
     options.scale.check()?;
     let mut notes = shader.notes.clone();
     let hazard = shader.hazards.first().map(|access| shader.func.offset(access));
     let forced_by = shader.lanes.needs_wave().or(hazard);
     let needs_wave = forced_by.is_some() || options.force_waves && !shader.source.full_wave;
     let mesh = mesh::Shape::of(shader, options)?;
-    let setup = mesh.map_or(shader.func.setup, |shape| shape.setup);
+    let setup = mesh.map_or(setup, |shape| shape.setup);
     let placement = Placement::choose(setup, needs_wave, &options.target)?;
 
     // One copy lowers every guest operation, so that the builder folds across all of them.
@@ -80,6 +88,9 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
         func = tidy(uniform, "barriers");
     }
 
+    if let Modes::Hull(_) = setup.modes {
+        func = tidy(pages::publish(&func, &options.pipeline.tessellation)?, "publish the patch");
+    }
     if let Some(private) = sync::make_share_private(&mut func, placement.share_copies()) {
         func = tidy(private, "private LDS");
     }

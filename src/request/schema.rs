@@ -186,10 +186,8 @@ fn isa<'de, D: Deserializer<'de>>(input: D) -> Result<Isa, D::Error> {
 }
 
 fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
-    one_of(
-        input,
-        [Stage::Compute, Stage::Pixel, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Mesh],
-    )
+    use Stage::*;
+    one_of(input, [Compute, Vertex, Pixel, Local, Hull, Domain, Export, Geometry, Mesh])
 }
 
 /// The choice that prints as the given string.

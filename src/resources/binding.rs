@@ -24,6 +24,15 @@ impl Default for Layout {
     }
 }
 
+impl Layout {
+    /// Leaves to the next module the bindings and push constants that one has not taken.
+    pub(crate) fn step_past(&mut self, bindings: &[Binding], constants: &ConstantBlock) {
+        let next = bindings.iter().map(|binding| binding.number + 1);
+        self.first_binding = next.fold(self.first_binding, u32::max);
+        self.push_constants.start = self.push_constants.start.max(constants.push_range().end);
+    }
+}
+
 /// A descriptor that a module uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -40,6 +40,7 @@ pub enum Spv {
     ArrayLength = 68,
     Decorate = 71,
     MemberDecorate = 72,
+    VectorExtractDynamic = 77,
     CompositeConstruct = 80,
     CompositeExtract = 81,
     SampledImage = 86,

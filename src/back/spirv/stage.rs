@@ -35,6 +35,7 @@ impl Writer<'_> {
         let [a, b, ..] = inst.args;
         match inst.op {
             Op::Input => self.read_varying(value, inst, a),
+            Op::InputWord => self.read_input_word(value, inst),
             Op::ReadOutput => self.guarded(a, |writer| writer.read_varying(value, inst, b)),
             Op::AtCentroid | Op::AtSample | Op::AtOffset => self.interpolate(value, inst),
             Op::Output => self.guarded(a, |writer| writer.write_output(inst)),
@@ -66,12 +67,17 @@ impl Writer<'_> {
 
     /// A pointer to one vertex's value, or to a component of it.
     fn varying_pointer(&mut self, variable: Variable, vertex: Value, component: Option<u32>) -> Id {
-        let mut chain = SmallVec::<[Id; 3]>::from_slice(&[variable.id]);
+        let mut chain = SmallVec::<[Id; 4]>::from_slice(&[variable.id]);
         if variable.arrayed {
             chain.push(self.int(vertex));
         }
         let component = component.filter(|_| variable.whole != variable.scalar);
-        chain.extend(component.map(|component| self.word(component)));
+        match component {
+            Some(at) if variable.shape == Shape::Rows => {
+                chain.extend([self.word(at / 4), self.word(at % 4)]);
+            }
+            _ => chain.extend(component.map(|component| self.word(component))),
+        }
         if chain.len() == 1 {
             return variable.id;
         }
@@ -93,6 +99,22 @@ impl Writer<'_> {
         }
         let form = Form::of_number(varying.number);
         let id = self.zero_if_inactive(id, Type::B32, form);
+        self.define(value, id, form);
+    }
+
+    /// Only the row is an index: not every driver takes one for a component.
+    fn read_input_word(&mut self, value: Value, inst: &Inst) {
+        let ((variable, _), [vertex, component, ..]) = (self.port(inst), inst.args);
+        let form = Form::of_number(self.func.varying(inst).number);
+        let (word, row_type) = (self.word_type(), self.ty(Type::Vec4, form));
+        let (component, two, three) = (self.int(component), self.word(2), self.word(3));
+        let row = self.emit(Spv::ShiftRightLogical, word, [component, two]);
+        let column = self.emit(Spv::BitwiseAnd, word, [component, three]);
+        let chain = [variable.id, self.int(vertex), row];
+        let pointer_type = self.pointer_type(variable.storage, row_type);
+        let pointer = self.emit(Spv::AccessChain, pointer_type, chain);
+        let row = self.emit(Spv::Load, row_type, [pointer]);
+        let id = self.emit(Spv::VectorExtractDynamic, variable.scalar, [row, column]);
         self.define(value, id, form);
     }
 

@@ -33,6 +33,8 @@ pub enum Shape {
     Boolean,
     Vector,
     Array,
+    /// An array of vectors of four.
+    Rows,
 }
 
 impl Shape {
@@ -44,6 +46,7 @@ impl Shape {
                 ClipDistance | CullDistance | TessLevelOuter | TessLevelInner | SampleMask,
             ) => Self::Array,
             _ if varying.components == 1 => Self::Scalar,
+            _ if varying.components > 4 => Self::Rows,
             _ => Self::Vector,
         }
     }
@@ -87,7 +90,7 @@ impl Writer<'_> {
                 }
                 Place::Location(location) => {
                     let first = varying.first_component + 4 * varying.blend_index;
-                    let mask = ((1 << varying.components) - 1) << first;
+                    let mask = ((1 << varying.components.min(4)) - 1) << first;
                     let taken = &mut components[location as usize];
                     std::mem::replace(taken, *taken | mask) & mask != 0
                 }
@@ -117,6 +120,10 @@ impl Writer<'_> {
                 self.shared_type(Spv::TypeVector, &[scalar, varying.components.into()])
             }
             Shape::Array => self.array_type(scalar, varying.components.into()),
+            Shape::Rows => {
+                let row = self.shared_type(Spv::TypeVector, &[scalar, 4]);
+                self.array_type(row, varying.components.div_ceil(4).into())
+            }
         };
         let ty = length.map_or(whole, |length| self.array_type(whole, length));
         let pointer_type = self.pointer_type(storage, ty);

@@ -96,7 +96,7 @@ fn corner_values(varying: &Varying, component: u8, params: &[[[f32; 4]; 3]]) -> 
         Place::BuiltIn(_) => return [1.0; 3],
         Place::Location(location) => params.get(location as usize).copied().unwrap_or_default(),
     };
-    corners.map(|corner| corner[usize::from(varying.first_component + component)])
+    corners.map(|corner| corner[usize::from(varying.first_component + component) % 4])
 }
 
 fn at_corner(vertex: U32, values: [f32; 3]) -> U32 {

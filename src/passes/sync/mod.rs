@@ -10,4 +10,4 @@ mod shared_memory;
 pub use barriers::make_barriers_uniform;
 pub use hazards::Hazards;
 pub use private_share::make_share_private;
-pub use shared_memory::{move_to_buffer, needs_buffer};
+pub use shared_memory::{is_shared, move_to_buffer, needs_buffer};

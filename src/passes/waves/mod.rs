@@ -32,9 +32,10 @@ impl Placement {
     pub fn choose(guest: Setup, needs_wave: bool, target: &Target) -> Result<Self, Error> {
         let (threads, subgroup) = (guest.threads(), target.subgroup_size);
         if !guest.modes.has_workgroups() {
+            let subgroup = if guest.modes.stage().has_quads() { threads } else { 1 };
             let (strategy, lanes) =
-                if needs_wave { (Strategy::Small, guest.lanes) } else { (Strategy::Lane, 1) };
-            return Ok(Self { strategy, guest, group_size: [lanes, 1, 1], subgroup: threads });
+                if needs_wave || threads > subgroup { (Strategy::Small, guest.lanes) } else { (Strategy::Lane, 1) };
+            return Ok(Self { strategy, guest, group_size: [lanes, 1, 1], subgroup });
         }
         let fits = |size: [u32; 3]| {
             size.iter().product::<u32>() <= target.max_invocations
@@ -114,7 +115,7 @@ impl Placement {
     /// Makes a lowered function run on subgroups that are not as wide as its waves.
     pub fn fit(&self, func: &Function) -> Result<Option<Function>, Error> {
         if self.strategy == Strategy::Small {
-            return small::fit(func, self.subgroup).map(Some);
+            return small::fit(func, self.subgroup, self.guest.threads()).map(Some);
         }
         match self.subgroup_size().map(|subgroup| subgroup.cmp(&self.guest.lanes)) {
             Some(Ordering::Less) => pack::pack(func, self.subgroup, None).map(Some),

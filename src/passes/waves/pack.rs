@@ -15,7 +15,7 @@ use super::spare::Spare;
 use crate::ir::{Access, Builder, Class, Function, Inst, Memory, Op, Setup, U32, Value};
 use crate::{Error, ErrorKind, Phase};
 
-/// `spare` is for a wave whose threads are all in its first part.
+/// `spare` is for a wave whose threads are all in its first parts.
 pub fn pack(source: &Function, subgroup: u32, spare: Option<Spare>) -> Result<Function, Error> {
     let parts = source.setup.lanes / subgroup;
     let setup = Setup {
@@ -160,7 +160,10 @@ impl<'a> Packer<'a> {
     /// Those of `parts` in which a value that is not a scalar is computed.
     fn computed(&self, value: Value, parts: Range<usize>) -> Range<usize> {
         match &self.spare {
-            Some(spare) if !spare.is_needed(value) => parts.start..parts.start.max(1),
+            Some(spare) if !spare.is_needed(value) => {
+                let used = spare.threads.div_ceil(self.subgroup) as usize;
+                parts.start..used.clamp(parts.start, parts.end)
+            }
             _ => parts,
         }
     }
@@ -200,6 +203,7 @@ impl<'a> Packer<'a> {
         let (b, subgroup) = (self.b, self.subgroup);
         let [x, y, ..] = inst.args;
         Some(match inst.op {
+            Op::LaneId if subgroup == 1 => b.lit(part as u32).value,
             Op::LaneId => (b.input::<u32>(Op::LaneId, 0) + self.first_lane(part)).value,
             Op::IEq | Op::ULt if self.source[x].op == Op::LaneId => {
                 let bound = self.source.constant(y)?.checked_sub(self.first_lane(part).into());

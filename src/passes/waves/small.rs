@@ -1,8 +1,9 @@
-//! Runs a wave of one quad or one vertex.
+//! Runs a wave of one quad, one vertex or one patch.
 //!
 //! Hardware may launch such a wave, so a correct shader works in one. It is [packed](super::pack)
 //! as if the quad or the vertex were a subgroup, which makes the lanes that hold nothing extra
 //! values. What is left of the wave operations then concerns the quad or the vertex alone.
+//! One invocation carries all lanes of a patch.
 
 use std::convert::Infallible;
 
@@ -11,11 +12,11 @@ use super::{pack, quads};
 use crate::Error;
 use crate::ir::{self, Builder, Function, Inst, Lowering, Op, Setup, Value};
 
-/// `threads` is 4 or 1.
-pub fn fit(source: &Function, threads: u32) -> Result<Function, Error> {
-    let packed = pack::pack(source, threads, Some(Spare::find(source, threads)))?;
+/// `invocations` is 4 or 1.
+pub fn fit(source: &Function, invocations: u32, threads: u32) -> Result<Function, Error> {
+    let packed = pack::pack(source, invocations, Some(Spare::find(source, threads)))?;
     let b = Builder::new(Setup { lanes: 0, ..packed.setup }, packed.len() * 5 / 4);
-    let Ok(()) = ir::rewrite(&packed, &b, &mut Small { b: &b, is_quad: threads == 4 });
+    let Ok(()) = ir::rewrite(&packed, &b, &mut Small { b: &b, is_quad: invocations == 4 });
     Ok(b.finish())
 }
 

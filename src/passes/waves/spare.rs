@@ -10,6 +10,8 @@ use crate::ir::{Class, Function, Inst, Op, Type, Value};
 const MAX_SWEEPS: usize = 8;
 
 pub struct Spare {
+    /// How many lanes come before them.
+    pub threads: u32,
     /// What a condition is in all spare lanes, if it is known.
     truths: Vec<Option<bool>>,
     is_needed: Vec<bool>,
@@ -17,7 +19,7 @@ pub struct Spare {
 
 impl Spare {
     pub fn find(func: &Function, threads: u32) -> Self {
-        let mut spare = Self { truths: vec![None; func.len()], is_needed: vec![false; func.len()] };
+        let mut spare = Self { threads, truths: vec![None; func.len()], is_needed: vec![false; func.len()] };
         // A parameter is guessed to stay as it starts, until its next value says otherwise.
         let mut changes = vec![false; func.len()];
         for sweep in 0..=MAX_SWEEPS {
@@ -25,7 +27,7 @@ impl Spare {
                 let is_open =
                     inst.op == Op::Param && (changes[value.index()] || sweep == MAX_SWEEPS);
                 spare.truths[value.index()] =
-                    spare.evaluate(func, inst, threads).filter(|_| !is_open);
+                    spare.evaluate(func, inst).filter(|_| !is_open);
             }
             let mut is_settled = true;
             for (param, inst) in func.iter().filter(|(_, inst)| inst.op == Op::Param) {
@@ -50,13 +52,13 @@ impl Spare {
         self.is_needed[value.index()]
     }
 
-    fn evaluate(&self, func: &Function, inst: &Inst, threads: u32) -> Option<bool> {
+    fn evaluate(&self, func: &Function, inst: &Inst) -> Option<bool> {
         let [x, y, z, _] = inst.args.map(|arg| self.truth(arg));
         let common = |a, b| if a == b { a } else { None };
         match inst.op {
             Op::Const => Some(inst.imm != 0),
             Op::ULt if func[inst.args[0]].op == Op::LaneId => {
-                (func.constant(inst.args[1])? <= threads.into()).then_some(false)
+                (func.constant(inst.args[1])? <= self.threads.into()).then_some(false)
             }
             Op::Not => x.map(|x| !x),
             Op::And if x == Some(false) || y == Some(false) => Some(false),

@@ -55,7 +55,7 @@ impl<'b> Lifter<'b> {
             self.b.op(Op::Fence, &[]);
             return Ok(());
         }
-        if self.stream_out_store(inst)? || self.ring_access(inst)? {
+        if self.stream_out_store(inst)? || self.ring_access(inst)? || self.patch_access(inst)? {
             return Ok(());
         }
         let place = self.buffer_place(inst)?;

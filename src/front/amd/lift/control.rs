@@ -82,6 +82,8 @@ impl<'b> Lifter<'b> {
                 self.geometry_message(copy, message)
             }
             GEOMETRY_DONE if is_mesh => Ok(()),
+            // After tessellation, each exported primitive is emitted on its own.
+            GEOMETRY_DONE | ALLOCATE if self.is_ngg_domain() => Ok(()),
             ALLOCATE if is_mesh => {
                 self.allocate_outputs();
                 Ok(())

@@ -5,7 +5,7 @@ use crate::front::amd::isa::{
     Atomic, AtomicOp, Ds, DsInst, Element, Half, Pair, Sgpr, Transfer, Vgpr,
 };
 use crate::ir::{self, Access, Bool, Memory, Op, Type, U32, Update, Value};
-use crate::{Error, Isa, NoteKind};
+use crate::{Error, Isa, NoteKind, Stage};
 
 /// How far to look for a bound on an address. A check that goes saves a branch on the host.
 const BOUND_DEPTH: u32 = 6;
@@ -93,6 +93,10 @@ impl<'b> Lifter<'b> {
         let window = if inst.gds { self.gds_window() } else { self.lds_window() };
         let by_lane = |this: &Self| (this.sgpr(Sgpr::M0) & 0xffff) + (this.lane_id() << 2);
         let dword = Transfer { element: Element::Dword, count: 1, half: None };
+        let writes_lds = matches!(inst.op, Ds::Write(_) | Ds::Write2(_)) && !inst.gds;
+        if writes_lds && self.program.state.stage() == Stage::Local {
+            self.report_stride(address)?;
+        }
         match inst.op {
             Ds::Read(transfer) => self.share_read(inst, window, address, transfer),
             Ds::Write(transfer) => self.share_write(inst, window, address, transfer),

@@ -14,6 +14,7 @@ mod image;
 mod interpolate;
 mod masks;
 mod pass_through;
+mod patch;
 mod quads;
 mod ray;
 mod registers;

@@ -1,7 +1,7 @@
 //! The entry state of a PS4 geometry program, and of a group of NGG waves.
 
 use super::{invalid, lds_words};
-use crate::front::amd::isa::{Sgpr, Vgpr};
+use crate::front::amd::isa::Sgpr;
 use crate::front::amd::lift::Lifter;
 use crate::ir::{
     GeometryInput, GeometryModes, GroupSize, Modes, Op, Primitive, Setup, U32, VertexInput,
@@ -64,13 +64,6 @@ impl<'b> Lifter<'b> {
         self.b.input(Op::GeometryInput, input.to_immediate())
     }
 
-    fn set_entry_vgprs(&mut self, values: &[(u8, U32<'b>)]) {
-        for &(register, value) in values {
-            self.set_vgpr_where(self.b.lit(true), Vgpr(register), value);
-            self.vector_count = self.vector_count.max(usize::from(register) + 1);
-        }
-    }
-
     /// Vertex n was lane n of the first export wave, and every ring offset is zero. That is also
     /// all that a copy shader needs, since it reads the first vertex.
     pub(super) fn enter_geometry(&mut self, state: &GeometryState) {
@@ -79,7 +72,7 @@ impl<'b> Lifter<'b> {
             return;
         }
         let place = |vertex: u32| self.b.lit(vertex);
-        self.set_entry_vgprs(&[
+        self.set_entry_vgprs([
             (1, place(1)),
             (2, self.geometry_input(GeometryInput::PrimitiveId)),
             (3, place(2)),
@@ -108,7 +101,7 @@ impl<'b> Lifter<'b> {
         let offset = |corner| self.geometry_input(GeometryInput::Corner(corner)) * state.item_size;
         let pair = |first: u8| offset(first).with_field(offset(first + 1), 16, 16);
         let id = |input: VertexInput| b.input::<u32>(Op::VertexInput, input as u64);
-        self.set_entry_vgprs(&[
+        self.set_entry_vgprs([
             (0, pair(0)),
             (1, pair(2)),
             (2, self.geometry_input(GeometryInput::PrimitiveId)),

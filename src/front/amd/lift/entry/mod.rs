@@ -6,12 +6,13 @@
 mod compute;
 mod geometry;
 mod pixel;
+mod tessellation;
 mod vertex;
 
 use super::Lifter;
 use super::variables::Variable;
-use crate::front::amd::isa::Sgpr;
-use crate::ir::{Denormals, Op, Setup};
+use crate::front::amd::isa::{Sgpr, Vgpr};
+use crate::ir::{Denormals, Op, Setup, U32};
 use crate::{Error, ErrorKind, Isa, Part, Phase, Program, StageState, WaveSize};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
@@ -28,10 +29,13 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
     let stage = match &program.state {
         StageState::Compute(state) => compute::setup(state)?,
         StageState::Vertex(state) => vertex::setup(program, state)?,
-        StageState::Pixel(state) => pixel::setup(state)?,
-        StageState::Hull(_) | StageState::Domain(_) => {
-            return Err(super::unsupported("tessellation is not supported yet"));
+        StageState::Export(state) => vertex::unmerged_setup(program, state)?,
+        StageState::Local(state) => {
+            tessellation::local_setup(vertex::unmerged_setup(program, state)?)
         }
+        StageState::Pixel(state) => pixel::setup(state)?,
+        StageState::Hull(state) => tessellation::hull_setup(program.isa, state)?,
+        StageState::Domain(state) => tessellation::domain_setup(program, state)?,
         StageState::Geometry(state) => geometry::setup(state)?,
         StageState::Mesh(state) => geometry::ngg_setup(state, program.isa)?,
     };
@@ -81,7 +85,7 @@ fn lds_words(bytes: u32) -> Result<u32, Error> {
     Ok(bytes.div_ceil(4))
 }
 
-impl Lifter<'_> {
+impl<'b> Lifter<'b> {
     /// The `MODE` register at entry.
     pub(super) fn entry_mode(&self) -> u32 {
         let program = self.program;
@@ -106,13 +110,23 @@ impl Lifter<'_> {
         let first_system = Sgpr((program.user_data_base + program.user_data_count) as u8);
         match &program.state {
             StageState::Compute(state) => self.enter_compute(state, first_system),
-            StageState::Vertex(state) => self.enter_vertex(state),
+            StageState::Vertex(state) | StageState::Export(state) => self.enter_vertex(state),
+            StageState::Local(state) => self.enter_local(state),
             StageState::Pixel(state) => self.enter_pixel(state, first_system),
-            StageState::Hull(_) | StageState::Domain(_) => {}
+            StageState::Hull(state) => self.enter_hull(state, first_system),
+            StageState::Domain(state) => self.enter_domain(state, first_system),
             StageState::Geometry(state) => self.enter_geometry(state),
             StageState::Mesh(state) => self.enter_ngg_group(state),
         }
         self.enter_stream_out(first_system);
+    }
+
+    /// Fills registers in every lane, launched or not.
+    fn set_entry_vgprs(&mut self, values: impl IntoIterator<Item = (u8, U32<'b>)>) {
+        for (register, value) in values {
+            self.set_vgpr_where(self.b.lit(true), Vgpr(register), value);
+            self.vector_count = self.vector_count.max(usize::from(register) + 1);
+        }
     }
 
     /// What the hardware does once the wave has ended.

@@ -1,7 +1,7 @@
 //! The entry state of a vertex program.
 
 use super::invalid;
-use crate::front::amd::isa::{Sgpr, Vgpr};
+use crate::front::amd::isa::Sgpr;
 use crate::front::amd::lift::Lifter;
 use crate::ir::{Modes, Op, Setup, VertexInput};
 use crate::{Error, Isa, Program, VertexState};
@@ -29,6 +29,15 @@ pub fn setup(program: &Program, state: &VertexState) -> Result<Setup, Error> {
     }))
 }
 
+/// For a local or an export program, which only GCN runs on its own.
+pub fn unmerged_setup(program: &Program, state: &VertexState) -> Result<Setup, Error> {
+    if program.isa == Isa::Rdna2 {
+        let stage = program.state.stage();
+        return Err(invalid(format!("on rdna2, the {stage} program is a front half")));
+    }
+    setup(program, state)
+}
+
 impl Lifter<'_> {
     /// The system SGPRs after the user data stay zero, so the wave has nothing to stream out.
     pub(super) fn enter_vertex(&mut self, state: &VertexState) {
@@ -46,8 +55,7 @@ impl Lifter<'_> {
         for &(register, input) in registers {
             if state.ngg || u32::from(register) <= state.vgpr_comp_cnt {
                 let id = b.input(Op::VertexInput, input.to_immediate());
-                self.set_vgpr_where(b.lit(true), Vgpr(register), id);
-                self.vector_count = self.vector_count.max(usize::from(register) + 1);
+                self.set_entry_vgprs([(register, id)]);
             }
         }
         self.set_mask(Sgpr::EXEC, self.launched());

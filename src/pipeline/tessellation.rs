@@ -1,0 +1,33 @@
+//! The programs around the tessellator that take two host stages.
+
+use super::{Lowered, lower, lower_as};
+use crate::ir::{Modes, Setup};
+use crate::module::Interface;
+use crate::passes::stages::tessellation::{check_geometry_half, relay};
+use crate::{Error, Isa, Key, Options, Shader, Stage};
+
+/// Lowers each host stage of a program, in pipeline order. They share its layout.
+pub fn lower_all(shader: &Shader, key: &Key, options: &Options) -> Result<Vec<Lowered>, Error> {
+    let setup = shader.func.setup;
+    Ok(match (shader.stage(), setup.modes) {
+        (Stage::Hull, _) if shader.source.isa == Isa::Rdna2 => {
+            let hull = lower(shader, key, options)?;
+            let func = relay::vertex_shader(&hull.func);
+            let provenance = hull.interface.provenance;
+            let interface = Interface { provenance, ..Interface::unbound(&func) };
+            vec![Lowered { func, interface }, hull]
+        }
+        (Stage::Domain, Modes::Geometry(_)) => {
+            // The proof that lanes can run alone took them all to be launched.
+            let mut options = Options { force_waves: true, ..options.clone() };
+            let modes = Modes::Domain(<_>::default());
+            let one_vertex = Setup { modes, group_size: [1; 3], ..setup };
+            let domain = lower_as(shader, one_vertex, key, &options)?;
+            options.layout.step_past(&domain.interface.bindings, &domain.interface.constants);
+            let geometry = lower(shader, key, &options)?;
+            check_geometry_half(&geometry.func)?;
+            vec![domain, geometry]
+        }
+        _ => vec![lower(shader, key, options)?],
+    })
+}
