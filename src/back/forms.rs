@@ -44,11 +44,12 @@ const fn signature(op: Op) -> (Option<Form>, Option<Form>) {
     use Form::{Float, Int, Pair};
     use Op::*;
     let (operands, result) = match op {
-        Select | Merge | Param | Exit | Const | Undef | Extract | Tuple => return (None, None),
-        FAdd | FSub | FMul | Fma | FDiv | Sqrt | InverseSqrt | Exp2 | Log2 | Sin | Cos | FNeg
-        | FAbs | FMin | FMax | FClamp | Floor | Ceil | Trunc | RoundEven | F32ToF64 | F64ToF32 => {
-            (Float, Float)
+        Select | Merge | Param | Exit | Const | Undef | Extract | Vector | Tuple => {
+            return (None, None);
         }
+        FAdd | FSub | FMul | Fma | Dot | FDiv | Sqrt | InverseSqrt | Exp2 | Log2 | Sin | Cos
+        | FNeg | FAbs | FMin | FMax | FClamp | Floor | Ceil | Trunc | RoundEven | F32ToF64
+        | F64ToF32 => (Float, Float),
         FEq | FLt | FLe | FLessOrMore | IsNan | FToU | FToS | PackHalf => (Float, Int),
         UToF32 | SToF32 | UToF64 | SToF64 | UnpackHalf => (Int, Float),
         Derivative | AtOffset => (Float, Float),

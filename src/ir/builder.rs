@@ -66,6 +66,12 @@ impl Builder {
         self.0.borrow().func[value]
     }
 
+    /// Whether what is built now can use a value.
+    #[inline]
+    pub fn is_visible(&self, value: Value) -> bool {
+        self.0.borrow().is_visible(value)
+    }
+
     /// The innermost open region.
     pub fn region(&self) -> Value {
         self.0.borrow().region

@@ -11,6 +11,8 @@ pub enum Class {
     Commutative,
     /// Gathers or takes apart a vector or a tuple.
     Aggregate,
+    /// A function of whole vectors.
+    Vectorwise,
     /// A function of its operands and of something that is fixed for the wave.
     WaveInput,
     /// A function of its operands and of something that is fixed for the lane.
@@ -165,6 +167,8 @@ opcodes! {
     FMul          "fmul"           Host  Commutative (N, N) -> N;
     /// Rounds once. If the immediate is 1, a host may round the product too.
     Fma           "fma"            Host  Commutative (N, N, N) -> N;
+    /// The sum of the products of two vectors of floats, rounded after any of the steps.
+    Dot           "dot"            Host  Vectorwise  (Free, Free) -> B32;
     /// As exact as the host makes it, like the six below.
     FDiv          "fdiv"           Host  Pure        (N, N) -> N;
     Sqrt          "sqrt"           Host  Pure        (N) -> N;

@@ -77,6 +77,7 @@ const fn recipe(op: Op) -> Recipe {
         Op::FSub        => Core(Spv::FSub),
         Op::FMul        => Core(Spv::FMul),
         Op::Fma         => Fma,
+        Op::Dot         => Core(Spv::Dot),
         Op::FDiv        => Core(Spv::FDiv),
         Op::Sqrt        => Extended(Glsl::Sqrt),
         Op::InverseSqrt => Extended(Glsl::InverseSqrt),

@@ -1,5 +1,6 @@
 //! Images and samplers.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Writer;
@@ -15,6 +16,23 @@ use crate::{BindingKind, Feature, ImageBinding, NumericClass, ViewFormat, ViewTy
 pub struct Handle {
     pub variable: Id,
     pub ty: Id,
+    /// What was last loaded from it, and the last instruction that the load dominates.
+    loaded: Option<(Id, u32)>,
+}
+
+impl Handle {
+    pub const fn new(variable: Id, ty: Id) -> Self {
+        Self { variable, ty, loaded: None }
+    }
+}
+
+/// What image operations can share.
+#[derive(Default)]
+pub struct Shared {
+    /// The last image that was paired with a sampler: those two and their block, then the pair.
+    pair: ([Id; 3], Id),
+    offsets: FxHashMap<[Option<Value>; 3], Id>,
+    signed_words: FxHashMap<Value, Id>,
 }
 
 const SAMPLED_INDEXING: u32 = capability::SAMPLED_IMAGE_ARRAY_NON_UNIFORM_INDEXING;
@@ -53,14 +71,7 @@ impl Writer<'_> {
 
     fn sample(&mut self, inst: &Inst, call: &ImageCall, image: ImageBinding) -> (Id, Form) {
         let (view, view_type) = self.load_image(call, image);
-        let sampler = self.sampler_handle(call);
-        let sampler = self.load_handle(sampler, call[Operand::SamplerIndex], SAMPLED_INDEXING);
-        let ty = self.shared_type(Spv::TypeSampledImage, &[view_type]);
-        let both = self.emit(Spv::SampledImage, ty, [view, sampler]);
-        if !self.mark_non_uniform(both, call[Operand::ImageIndex]) {
-            self.mark_non_uniform(both, call[Operand::SamplerIndex]);
-        }
-
+        let both = self.with_sampler(call, view, view_type);
         let coordinates = self.gather_operand(call, Operand::Coordinates, Form::Float);
         let mut operands = Operands::from_slice(&[both, coordinates]);
         let reference = call[Operand::Reference].map(|value| self.operand(value, Form::Float));
@@ -265,28 +276,67 @@ impl Writer<'_> {
     }
 
     fn texel_offset(&mut self, call: &ImageCall) -> Id {
-        let (func, scalar) = (self.func, self.signed_type(1));
-        let parts: SmallVec<[Id; 3]> = (call.vector(Operand::Offset))
-            .map(|part| self.global(Spv::Constant, scalar, [func[part].imm as u32]))
-            .collect();
+        let mut values = call.vector(Operand::Offset);
+        let key = [(); 3].map(|()| values.next());
+        if let Some(&known) = self.images.offsets.get(&key) {
+            return known;
+        }
+        let parts: SmallVec<[Id; 3]> =
+            call.vector(Operand::Offset).map(|part| self.signed_word(part)).collect();
         if let [only] = parts[..] {
             return only;
         }
         let (ty, id) = (self.signed_type(parts.len()), self.id());
         self.globals.put_list(Spv::ConstantComposite, [ty, id], &parts);
+        self.images.offsets.insert(key, id);
         id
+    }
+
+    fn signed_word(&mut self, constant: Value) -> Id {
+        self.images.signed_words.get(&constant).copied().unwrap_or_else(|| {
+            let ty = self.signed_type(1);
+            let id = self.global(Spv::Constant, ty, [self.func[constant].imm as u32]);
+            self.images.signed_words.insert(constant, id);
+            id
+        })
+    }
+
+    /// An image together with the call's sampler. Such a pair lasts only for its block.
+    fn with_sampler(&mut self, call: &ImageCall, view: Id, view_type: Id) -> Id {
+        self.sampler_handle(call);
+        let sampler = self.load_handle(call.sampler, call[Operand::SamplerIndex], SAMPLED_INDEXING);
+        let key = [view, sampler, self.flow.block];
+        if self.images.pair.0 == key && !self.guard.is_open() {
+            return self.images.pair.1;
+        }
+        let ty = self.shared_type(Spv::TypeSampledImage, &[view_type]);
+        let both = self.emit(Spv::SampledImage, ty, [view, sampler]);
+        if !self.mark_non_uniform(both, call[Operand::ImageIndex]) {
+            self.mark_non_uniform(both, call[Operand::SamplerIndex]);
+        }
+        self.images.pair = (key, both);
+        both
     }
 
     /// The image and its type.
     fn load_image(&mut self, call: &ImageCall, image: ImageBinding) -> (Id, Id) {
-        let handle = self.image_handle(call, image);
-        (self.load_handle(handle, call[Operand::ImageIndex], self.indexing(call, image)), handle.ty)
+        let (handle, indexing) = (self.image_handle(call, image), self.indexing(call, image));
+        (self.load_handle(call.image, call[Operand::ImageIndex], indexing), handle.ty)
     }
 
-    fn load_handle(&mut self, handle: Handle, index: Option<Value>, indexing: u32) -> Id {
-        let pointer = self.element_pointer(handle, index, indexing);
-        let id = self.emit(Spv::Load, handle.ty, [pointer]);
-        self.mark_non_uniform(id, index);
+    fn load_handle(&mut self, place: u16, index: Option<Value>, indexing: u32) -> Id {
+        let handle = self.handles[usize::from(place)];
+        if index.is_some() {
+            let pointer = self.element_pointer(handle, index, indexing);
+            let id = self.emit(Spv::Load, handle.ty, [pointer]);
+            self.mark_non_uniform(id, index);
+            return id;
+        }
+        if let Some((id, _)) = handle.loaded.filter(|&(_, until)| self.at.as_u32() <= until) {
+            return id;
+        }
+        let id = self.outside_guard(|writer| writer.emit(Spv::Load, handle.ty, [handle.variable]));
+        self.handles[usize::from(place)].loaded = Some((id, self.flow.dominated_until));
         id
     }
 
@@ -349,7 +399,7 @@ impl Writer<'_> {
 
     fn declare_handle(&mut self, place: u16, ty: Id, is_array: bool) -> Handle {
         let variable = self.descriptor(place, storage::UNIFORM_CONSTANT, ty, is_array);
-        self.keep_handle(place, Handle { variable, ty })
+        self.keep_handle(place, Handle::new(variable, ty))
     }
 
     fn component_type(&mut self, image: ImageBinding) -> Id {

@@ -80,6 +80,7 @@ struct Writer<'a> {
     stage: stage::Stage,
     /// By binding.
     handles: Vec<images::Handle>,
+    images: images::Shared,
     arithmetic: arithmetic::Usage,
     /// Whether accesses are ordered between invocations, which takes the Vulkan memory model.
     ordered: bool,
@@ -111,6 +112,7 @@ impl<'a> Writer<'a> {
             varyings: Varyings::default(),
             stage: stage::Stage::new(func),
             handles: Vec::new(),
+            images: <_>::default(),
             arithmetic: <_>::default(),
             ordered: func.iter().any(|(_, inst)| memory::is_ordered(inst)),
             needs_whole_subgroup: false,
@@ -124,7 +126,7 @@ impl<'a> Writer<'a> {
             self.pass_guard(value, inst);
         }
         match (inst.op.class(), inst.op) {
-            (Class::Pure | Class::Commutative, _) => self.pure(value, inst),
+            (Class::Pure | Class::Commutative | Class::Vectorwise, _) => self.pure(value, inst),
             // These are written where they are used.
             (Class::Constant, _) | (_, Op::Vector | Op::Tuple) => {}
             (Class::Control, _) => self.control(value, inst),

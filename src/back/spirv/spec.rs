@@ -74,6 +74,7 @@ pub enum Spv {
     UDiv = 134,
     FDiv = 136,
     UMod = 137,
+    Dot = 148,
     UMulExtended = 151,
     SMulExtended = 152,
     IsNan = 156,

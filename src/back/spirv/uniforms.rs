@@ -46,7 +46,7 @@ impl Writer<'_> {
         let block = self.block_type(rows, 16, 0);
         let variable = self.descriptor(place, storage::UNIFORM, block, self.is_array(place));
         let ty = self.pointer_type(storage::UNIFORM, row);
-        Some(self.keep_handle(place, Handle { variable, ty }))
+        Some(self.keep_handle(place, Handle::new(variable, ty)))
     }
 
     pub(super) fn table_row(&mut self, value: Value, inst: &Inst) {

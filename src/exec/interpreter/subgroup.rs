@@ -115,6 +115,7 @@ impl<'a> Subgroup<'a> {
             Class::Constant => return Ok(0),
             Class::Pure | Class::Commutative => return self.compute(value, inst),
             Class::Control => return Ok(self.control(value, inst)),
+            Class::Vectorwise => self.dot(value, inst),
             Class::Aggregate => self.aggregate(value, inst),
             _ if inst.op.is_of_stage() => {
                 group.invocations.execute(self.func, &mut self.registers, &self.active, value)?;
@@ -208,6 +209,17 @@ impl<'a> Subgroup<'a> {
     fn reconverge(&mut self) {
         self.active.set(self.innermost().entered);
         self.regions.pop();
+    }
+
+    fn dot(&mut self, value: Value, inst: &Inst) {
+        let (length, denormals) =
+            (self.func[inst.args[0]].ty.word_count(), self.func.setup.denormals);
+        self.registers.set_each(value, &self.active, |registers, lane| {
+            let [x, y] = [0, 1].map(|at| registers.read_words(inst.args[at], lane).map(u64::from));
+            let step =
+                |op, at: usize, sum| evaluate(op, Type::B32, [x[at], y[at], sum, 0], denormals);
+            (1..length).fold(step(Op::FMul, 0, 0), |sum, at| step(Op::Fma, at, sum))
+        });
     }
 
     fn aggregate(&mut self, value: Value, inst: &Inst) {

@@ -38,11 +38,17 @@ impl<'a> Lifter<'a> {
     }
 
     fn dot_product(&mut self, instruction: &Instruction, length: usize) {
-        let [left, right] =
-            [1, 2].map(|at| self.source(at, first(length)).map(|it| self.float(it)));
-        let is_precise = instruction.precise() != 0;
-        let add_term = |sum, at: usize| multiply_add(left[at], right[at], sum, is_precise);
-        self.write_floats(instruction, [(1..length).fold(left[0] * right[0], add_term).value; 4]);
+        let (b, is_precise) = (self.b, instruction.precise() != 0);
+        let sources = [1, 2].map(|at| self.source(at, first(length)));
+        // Two terms are shorter as scalars.
+        let sum = if is_precise || length == 2 {
+            let [left, right] = sources.map(|words| words.map(|word| self.float(word)));
+            let add_term = |sum, at: usize| multiply_add(left[at], right[at], sum, is_precise);
+            (1..length).fold(left[0] * right[0], add_term).value
+        } else {
+            b.op(Op::Dot, &sources.map(|words| b.vector(&words[..length])))
+        };
+        self.write_floats(instruction, [sum; 4]);
     }
 
     /// One component of an instruction that has one result.

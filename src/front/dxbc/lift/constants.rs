@@ -1,6 +1,7 @@
 //! Constant buffers, the immediate constant buffer, and what interfaces are linked to.
 
 use super::Lifter;
+use super::operands::{Words, ZEROS, components};
 use super::resources::Named;
 use crate::front::dxbc::Classes;
 use crate::front::dxbc::operand::{File, Operand};
@@ -11,7 +12,7 @@ const SLOT_ROWS: u32 = Classes::SLOT_WORDS as u32 / 4;
 
 /// Four constants.
 #[derive(Clone, Copy)]
-pub enum Row<'a> {
+enum Row<'a> {
     Known([u32; 4]),
     /// A vector, which counts only if its row is in range.
     Loaded(Value, Bool<'a>),
@@ -19,7 +20,7 @@ pub enum Row<'a> {
 
 impl Row<'_> {
     #[inline]
-    pub fn word(self, b: &Builder, component: usize) -> Value {
+    fn word(self, b: &Builder, component: usize) -> Value {
         match self {
             Self::Known(words) => b.lit(words[component]).value,
             Self::Loaded(row, inside) if inside.value == Value::TRUE => b.extract(row, component),
@@ -30,9 +31,68 @@ impl Row<'_> {
     }
 }
 
+/// A row that a literal index has named.
+#[derive(Clone, Copy)]
+struct RecentRow {
+    key: [u32; 3],
+    vector: Value,
+    /// [`Value::ENTRY`] for those not yet taken from it.
+    words: Words,
+}
+
+/// Most operands that are no temporaries are such rows, so they skip the search for their buffer.
+/// This also remembers them for longer than the builder would.
+pub struct RecentRows(Vec<Option<RecentRow>>);
+
+impl RecentRows {
+    pub fn new(instructions: usize) -> Self {
+        Self(vec![None; (instructions / 2).clamp(8, 512).next_power_of_two()])
+    }
+
+    fn place(&self, [x, y, z]: [u32; 3]) -> usize {
+        x.wrapping_mul(37).wrapping_add(y).wrapping_add(z) as usize & (self.0.len() - 1)
+    }
+}
+
+fn literal_key(operand: &Operand) -> Option<[u32; 3]> {
+    let is_literal =
+        operand.file == File::ConstantBuffer && !operand.indices.iter().any(|it| it.is_relative());
+    is_literal.then(|| operand.indices.map(|index| index.offset))
+}
+
 impl<'a> Lifter<'a> {
+    /// The components in `mask` of a source that is a row of constants.
     #[inline]
-    pub(super) fn constant_row(&mut self, operand: &Operand) -> Row<'a> {
+    pub(super) fn constants(&mut self, operand: &Operand, mask: u8) -> Words {
+        let (b, mut words) = (self.b, ZEROS);
+        let Some(key) = literal_key(operand) else {
+            let row = self.constant_row(operand);
+            components(mask).for_each(|at| words[at] = row.word(b, operand.component(at)));
+            return words;
+        };
+        let place = self.recent_rows.place(key);
+        let known = self.recent_rows.0[place].filter(|it| it.key == key && b.is_visible(it.vector));
+        let mut recent = match known {
+            Some(recent) => recent,
+            None => match self.constant_row(operand) {
+                Row::Loaded(vector, inside) if inside.value == Value::TRUE => {
+                    RecentRow { key, vector, words: [Value::ENTRY; 4] }
+                }
+                _ => return words,
+            },
+        };
+        for at in components(mask) {
+            let word = &mut recent.words[operand.component(at)];
+            if *word == Value::ENTRY || !b.is_visible(*word) {
+                *word = b.extract(recent.vector, operand.component(at));
+            }
+            words[at] = *word;
+        }
+        self.recent_rows.0[place] = Some(recent);
+        words
+    }
+
+    fn constant_row(&mut self, operand: &Operand) -> Row<'a> {
         match operand.file {
             File::ConstantBuffer => self.buffer_row(operand).unwrap_or(Row::Known([0; 4])),
             File::This => {

@@ -84,6 +84,7 @@ pub fn lift(
         variables: variables::Variables::new(declared.temps),
         flow: flow::Flow::default(),
         resources: resources::Resources::new(ranges)?,
+        recent_rows: constants::RecentRows::new(code.instructions.len()),
         inputs: inputs::Inputs::default(),
         outputs: outputs::Outputs::default(),
         rules: Rules::default(),
@@ -112,6 +113,7 @@ struct Lifter<'a> {
     variables: variables::Variables,
     flow: flow::Flow<'a>,
     resources: resources::Resources,
+    recent_rows: constants::RecentRows,
     inputs: inputs::Inputs,
     outputs: outputs::Outputs,
 

@@ -113,8 +113,7 @@ impl<'a> Lifter<'a> {
                 }
             }
             File::ConstantBuffer | File::ImmediateConstants | File::This => {
-                let row = self.constant_row(operand);
-                components(mask).for_each(|at| words[at] = row.word(b, operand.component(at)));
+                return self.constants(operand, mask);
             }
             File::IndexableTemp => {
                 let Some((inside, first, stride)) = self.element(operand) else { return ZEROS };

@@ -3,6 +3,8 @@
 //! A system value that the rasteriser takes goes to its built-in, and to its own location as well,
 //! where a later stage can read it. The position has only its built-in.
 
+use smallvec::SmallVec;
+
 use super::inputs::register_count;
 use super::operands::special_output;
 use super::variables::Variable;
@@ -280,14 +282,28 @@ impl<'a> Lifter<'a> {
         let is_arrayed = self.stage == Stage::Hull && group != Group::Patch;
         let vertex = if is_arrayed { b.read_built_in(BuiltIn::InvocationId, 0) } else { b.lit(0) };
         self.flow.steps += self.outputs.sinks.len();
-        for sink in self.outputs.sinks.iter().filter(|sink| sink.group == group) {
-            let mut word =
-                sink.variable.map_or(b.lit(1.0), |variable| self.float(self.variables[variable]));
-            if let Some(most) = self.declared.max_tess_factor.filter(|_| sink.is_tess_level) {
+        let word = |sink: &Sink| {
+            let word =
+                sink.variable.map_or_else(|| b.lit(1.0), |it| self.float(self.variables[it]));
+            match self.declared.max_tess_factor.filter(|_| sink.is_tess_level) {
                 // A NaN stays, since it drops the patch.
-                word = word.gt(most).select(most, word);
+                Some(most) => word.gt(most).select(most, word).value,
+                None => word.value,
             }
-            b.write_output_of(sink.output, sink.component, b.lit(true), vertex, word.value);
+        };
+        let runs = self
+            .outputs
+            .sinks
+            .chunk_by(|a, b| (a.output, a.component + 1) == (b.output, b.component));
+        for run in runs.filter(|run| run[0].group == group).flat_map(|run| run.chunks(4)) {
+            let words: SmallVec<[_; 4]> = run.iter().map(word).collect();
+            b.write_output_of(
+                run[0].output,
+                run[0].component,
+                b.lit(true),
+                vertex,
+                b.vector(&words),
+            );
         }
     }
 
