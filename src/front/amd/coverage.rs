@@ -242,7 +242,7 @@ fn page() -> Result<String, std::fmt::Error> {
             frame.compile(&assemble(frame.isa, WaveSize::Wave64, line), false).expect_err(line);
         writeln!(page, "| `{line}` | {} |", error.reason())?;
     }
-    Ok(page)
+    Ok(page + &crate::front::dxbc::tests::coverage::section())
 }
 
 #[test]

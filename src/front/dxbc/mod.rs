@@ -13,6 +13,8 @@ mod reflection;
 mod rule;
 mod settings;
 mod signature;
+#[cfg(test)]
+pub mod tests;
 mod text;
 
 use crate::resources::{Register, RegisterClass};
