@@ -5,6 +5,8 @@ mod assembly;
 mod back;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod container;
 mod descriptor;
 pub mod dxbc;
 mod error;

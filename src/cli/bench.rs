@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde::Serialize;
 
-use super::{CodeFlags, Failure, FileError, Tally, input, output};
+use super::{CodeFlags, Failure, FileError, InputFlags, Tally, input, output};
 use crate::request::{AnyRequest, DxbcRequest, Request};
 use crate::{Error, Module, Options, Resolved, dxbc};
 
@@ -19,12 +19,14 @@ const RESOLVES_PER_RUN: u32 = 32;
 
 #[derive(Args)]
 pub struct Bench {
-    /// Request files or DXBC containers
+    /// Requests, consoles' shader files, dumps or DXBC containers
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one array, with an object for each file
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    input: InputFlags,
     #[command(flatten)]
     code: CodeFlags,
 }
@@ -42,8 +44,10 @@ struct Timing {
 impl Bench {
     pub fn execute(&self) -> Result<(), Failure> {
         let (options, mut tally) = (self.code.options(), Tally::default());
-        let timings =
-            self.files.iter().filter_map(|path| tally.count(path, measure(path, &options)));
+        let timings = self
+            .files
+            .iter()
+            .filter_map(|path| tally.count(path, measure(path, self.input, &options)));
         let timings: Vec<_> = timings.collect();
         if self.json {
             output::print_json(&serde_json::json!(timings))?;
@@ -66,8 +70,8 @@ impl Timing {
     }
 }
 
-fn measure(path: &Path, options: &Options) -> Result<Timing, FileError> {
-    match input::read(path)? {
+fn measure(path: &Path, flags: InputFlags, options: &Options) -> Result<Timing, FileError> {
+    match input::read(path, flags)? {
         AnyRequest::Amd(request) => measure_amd(path, &request, options),
         AnyRequest::Dxbc(request) => measure_dxbc(path, &request, options),
     }

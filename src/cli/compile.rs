@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use clap::{Args, ValueEnum};
 use walkdir::WalkDir;
 
-use super::{CodeFlags, Failure, FileError, Tally, input, output, spirv_text};
+use super::{CodeFlags, Failure, FileError, InputFlags, Tally, input, output, spirv_text};
 use crate::exec::vulkan::{Device, Settings};
 use crate::exec::in_pipeline_order;
 use crate::pipeline::{self, Lowered};
@@ -17,7 +17,7 @@ use crate::{Module, Options, Stage, dxbc};
 
 #[derive(Args)]
 pub struct Compile {
-    /// Request files, DXBC containers, or folders that are searched for them
+    /// Requests, consoles' shader files, dumps, DXBC containers, or folders that are searched for them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// A file, a folder, or - for standard output
@@ -29,6 +29,8 @@ pub struct Compile {
     /// Compile for the Vulkan device, and have it make a pipeline of each shader
     #[arg(long, conflicts_with = "target")]
     check_pipeline: bool,
+    #[command(flatten)]
+    input: InputFlags,
     #[command(flatten)]
     code: CodeFlags,
     #[arg(skip)]
@@ -46,6 +48,8 @@ enum Emit {
     Ir,
     /// The IR as lifted, before it meets a key or a target (.ir)
     LiftedIr,
+    /// A request with the state that was read or assumed, to edit (.json)
+    Request,
 }
 
 impl Emit {
@@ -54,6 +58,7 @@ impl Emit {
             Self::Spirv => "spv",
             Self::SpirvAsm => "spvasm",
             Self::Ir | Self::LiftedIr => "ir",
+            Self::Request => "json",
         }
     }
 }
@@ -68,8 +73,8 @@ struct Job {
 
 impl Job {
     /// Gives nothing for a file that is passed over.
-    fn read(&self) -> Option<Result<AnyRequest, FileError>> {
-        match input::read(&self.input) {
+    fn read(&self, flags: InputFlags) -> Option<Result<AnyRequest, FileError>> {
+        match input::read(&self.input, flags) {
             Err(error)
                 if self.is_found && error.downcast_ref() == Some(&RequestError::NotARequest) =>
             {
@@ -89,9 +94,9 @@ impl Compile {
         }
         let mut tally = Tally::default();
         let jobs = self.jobs(is_batch, &mut tally)?;
-        check_names(&jobs)?;
+        check_names(&jobs, self.input)?;
         for job in &jobs {
-            if let Some(request) = job.read() {
+            if let Some(request) = job.read(self.input) {
                 tally.count(&job.input, request.and_then(|request| self.write(job, &request)));
             }
         }
@@ -108,7 +113,7 @@ impl Compile {
         if !self.check_pipeline {
             return Ok(());
         }
-        if matches!(self.emit, Emit::Ir | Emit::LiftedIr) {
+        if matches!(self.emit, Emit::Ir | Emit::LiftedIr | Emit::Request) {
             return Err(Failure::Usage("`--check-pipeline` needs SPIR-V".into()));
         }
         let settings = Settings { subgroup_size: self.code.subgroup_size, ..Settings::default() };
@@ -143,7 +148,8 @@ impl Compile {
             ));
         }
         let path = &self.inputs[0];
-        let modules = input::read(path).and_then(|request| self.translate(path, &request));
+        let modules =
+            input::read(path, self.input).and_then(|request| self.translate(path, &request));
         let modules = modules.map_err(|error| Failure::in_file(path, error))?;
         modules.iter().try_for_each(|(_, bytes)| output::print(bytes))
     }
@@ -172,7 +178,7 @@ impl Compile {
             }
             for entry in WalkDir::new(root).sort_by_file_name() {
                 match entry.as_ref().map(|entry| entry.path()) {
-                    Ok(path) if input::may_be_shader(path) => {
+                    Ok(path) if input::may_be_shader(path, self.input) => {
                         jobs.push(job(path, path.strip_prefix(root).unwrap_or(path), true));
                     }
                     Ok(_) => {}
@@ -202,6 +208,12 @@ impl Compile {
         request: &AnyRequest,
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
         match request {
+            AnyRequest::Amd(request) if self.emit == Emit::Request => {
+                Ok(vec![(request.program().state.stage(), (request.to_json() + "\n").into())])
+            }
+            AnyRequest::Dxbc(_) if self.emit == Emit::Request => {
+                Err("`--emit request` is for AMD code; a DXBC container holds its own state".into())
+            }
             AnyRequest::Amd(request) => self.translate_amd(path, request),
             AnyRequest::Dxbc(request) => self.translate_dxbc(path, request),
         }
@@ -271,7 +283,7 @@ impl Compile {
 }
 
 /// Refuses, before anything is written, an output that would replace another one or its input.
-fn check_names(jobs: &[Job]) -> Result<(), Failure> {
+fn check_names(jobs: &[Job], flags: InputFlags) -> Result<(), Failure> {
     let mut by_output = BTreeMap::<_, Vec<_>>::new();
     for job in jobs {
         if job
@@ -284,7 +296,7 @@ fn check_names(jobs: &[Job]) -> Result<(), Failure> {
         by_output.entry(&job.output).or_default().push(job);
     }
     for rivals in by_output.into_values().filter(|rivals| rivals.len() > 1) {
-        let mut shaders = rivals.into_iter().filter(|job| job.read().is_some());
+        let mut shaders = rivals.into_iter().filter(|job| job.read(flags).is_some());
         if let (Some(a), Some(b)) = (shaders.next(), shaders.next()) {
             let [a, b, output] = [&a.input, &b.input, &a.output].map(|path| path.display());
             return Err(Failure::Usage(format!("both {a} and {b} would be written to {output}")));

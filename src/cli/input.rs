@@ -4,15 +4,51 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::{FileError, output};
+use crate::container::{self, Hints};
 use crate::request::{AnyRequest, DxbcRequest, Request, State};
-use crate::{Key, Resolved, Shader, dxbc};
+use crate::{Isa, Key, Resolved, Shader, Stage, dxbc};
 
 /// Above any request that keeps to its own limits and is not padded.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// Tells a container from a request by its first bytes.
-pub fn read(path: &Path) -> Result<AnyRequest, FileError> {
+/// The flags that say what a file of bare code is.
+#[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Bare code")]
+pub struct InputFlags {
+    /// Its instruction set [default: from the file's name]
+    #[arg(long, value_parser = one_of(&[Isa::Gcn2, Isa::Gcn2Neo, Isa::Rdna2]))]
+    isa: Option<Isa>,
+    /// Its stage [default: from the file's name]
+    #[arg(long, value_parser = one_of(&STAGES))]
+    stage: Option<Stage>,
+}
+
+const STAGES: [Stage; 9] = {
+    use Stage::*;
+    [Compute, Vertex, Pixel, Local, Hull, Domain, Export, Geometry, Mesh]
+};
+
+/// Takes the choice that prints as the argument.
+fn one_of<T: Copy + ToString + Send + Sync>(
+    choices: &'static [T],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(T::to_string)).try_map(move |name| {
+        choices.iter().copied().find(|choice| choice.to_string() == name).ok_or("no such choice")
+    })
+}
+
+impl InputFlags {
+    fn hints(self) -> Hints {
+        Hints { isa: self.isa, stage: self.stage }
+    }
+}
+
+/// Tells the kinds of input apart by their bytes, and says what it assumes about a shader file.
+pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
@@ -21,18 +57,29 @@ pub fn read(path: &Path) -> Result<AnyRequest, FileError> {
     if dxbc::is_bytecode(&bytes) {
         return Ok(AnyRequest::Dxbc(DxbcRequest::of_container(bytes)?.into()));
     }
-    Ok(AnyRequest::parse(&bytes)?)
+    if is_json(path) || !container::takes(path, &bytes) {
+        return Ok(AnyRequest::parse(&bytes)?);
+    }
+    let request = container::read(path, &bytes, flags.hints())?;
+    if let Some(origin) = request.origin().filter(|origin| !origin.assumed.is_empty()) {
+        output::remark("note", path, format_args!("assuming {}", origin.assumed.join("; ")));
+    }
+    Ok(AnyRequest::Amd(request.into()))
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// Whether a file that was found in a folder is worth reading.
-pub fn may_be_shader(path: &Path) -> bool {
+pub fn may_be_shader(path: &Path, flags: InputFlags) -> bool {
     let starts_as_bytecode = || {
         let mut start = [0; 4];
         File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
             && dxbc::is_bytecode(&start)
     };
-    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    path.is_file() && (is_json || starts_as_bytecode())
+    path.is_file()
+        && (is_json(path) || starts_as_bytecode() || container::starts_program(path, flags.hints()))
 }
 
 /// The request's own draw. Without one, a note says that the default key stands in.

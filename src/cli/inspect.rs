@@ -7,9 +7,9 @@ use clap::Args;
 use serde::Serialize;
 
 use super::reflection::ContainerFacts;
-use super::{CodeFlags, Failure, FileError, input, output};
+use super::{CodeFlags, Failure, FileError, InputFlags, input, output};
 use crate::dxbc::{self, Registers};
-use crate::request::{AnyRequest, DxbcRequest, Request};
+use crate::request::{AnyRequest, DxbcRequest, Origin, Request};
 use crate::resources::Chain;
 use crate::{
     Binding, BindingKind, DescriptorSource, Format, ImageBinding, ImageView, Module,
@@ -18,11 +18,13 @@ use crate::{
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A request file or a DXBC container
+    /// A request, a console's shader file, a dump or a DXBC container
     file: PathBuf,
     /// Print one object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    input: InputFlags,
     #[command(flatten)]
     code: CodeFlags,
 }
@@ -38,6 +40,8 @@ struct ShaderFacts {
     wave_size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<Vec<u32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
     /// Those of a Direct3D shader and of what is linked to it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     containers: Vec<ContainerFacts>,
@@ -98,7 +102,7 @@ impl Inspect {
     }
 
     fn facts(&self) -> Result<ShaderFacts, FileError> {
-        match input::read(&self.file)? {
+        match input::read(&self.file, self.input)? {
             AnyRequest::Amd(request) => self.amd_facts(&request),
             AnyRequest::Dxbc(request) => self.dxbc_facts(&request),
         }
@@ -120,6 +124,7 @@ impl Inspect {
             output_version: own.output_version,
             wave_size: None,
             key: None,
+            origin: None,
             containers: containers
                 .into_iter()
                 .map(ContainerFacts::new)
@@ -142,6 +147,7 @@ impl Inspect {
             output_version: OUTPUT_VERSION,
             instructions: shader.instruction_count(),
             key: Some(key.words().to_vec()),
+            origin: request.origin().cloned(),
             containers: Vec::new(),
             modules: modules
                 .iter()
@@ -296,6 +302,7 @@ impl fmt::Display for ShaderFacts {
             instructions,
             output_version,
             key,
+            origin,
             containers,
             modules,
         } = self;
@@ -308,6 +315,10 @@ impl fmt::Display for ShaderFacts {
                 "  key:{}",
                 key.iter().map(|word| format!(" {word:08x}")).collect::<String>()
             )?;
+        }
+        if let Some(Origin { format, details, .. }) = origin {
+            writeln!(f, "  from {format}")?;
+            details.iter().try_for_each(|detail| writeln!(f, "    {detail}"))?;
         }
         containers.iter().try_for_each(|container| container.fmt(f))?;
         modules.iter().try_for_each(|module| module.fmt(f))

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use self::input::InputFlags;
 use crate::front::amd;
 use crate::request::AnyRequest;
 use crate::{Accuracy, Options, Target, dxbc};
@@ -39,8 +40,10 @@ enum Command {
     Run(run::Run),
     /// Print a shader's code in LLVM's or Microsoft's syntax
     Disasm {
-        /// A request file or a DXBC container
+        /// A request, a console's shader file, a dump or a DXBC container
         file: PathBuf,
+        #[command(flatten)]
+        input: InputFlags,
     },
     /// Show a shader's facts, its bindings, and where its descriptors come from
     Inspect(inspect::Inspect),
@@ -140,8 +143,8 @@ impl Tally {
     }
 }
 
-fn disassemble(path: &Path) -> Result<String, FileError> {
-    Ok(match input::read(path)? {
+fn disassemble(path: &Path, flags: InputFlags) -> Result<String, FileError> {
+    Ok(match input::read(path, flags)? {
         AnyRequest::Amd(request) => amd::disassemble(&request.program(), request.state())?,
         AnyRequest::Dxbc(request) => {
             let listing = |bytes| dxbc::Container::parse(bytes)?.disassemble();
@@ -155,7 +158,7 @@ pub fn command_main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Compile(compile) => compile.execute(),
         Command::Run(run) => run.execute(),
-        Command::Disasm { file } => disassemble(&file)
+        Command::Disasm { file, input } => disassemble(&file, input)
             .map_err(|error| Failure::in_file(&file, error))
             .and_then(output::print),
         Command::Inspect(inspect) => inspect.execute(),

@@ -149,7 +149,7 @@ impl Run {
 }
 
 fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileError> {
-    let request = input::read(path)?;
+    let request = input::read(path, <_>::default())?;
     let Outcome { state, modules, missed_pages, missed_images } = match &request {
         AnyRequest::Amd(request) => runner.run(request, options)?,
         AnyRequest::Dxbc(request) => runner.run_dxbc(request, options)?,

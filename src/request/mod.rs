@@ -95,6 +95,18 @@ pub(crate) struct Request {
     state: State,
     /// The other programs of its pipeline.
     linked: Vec<Request>,
+    origin: Option<Origin>,
+}
+
+/// The shader file that a request was made from.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct Origin {
+    /// The kind of file, in words.
+    pub(crate) format: &'static str,
+    /// What it says that no field of a request holds.
+    pub(crate) details: Vec<String>,
+    /// What it does not say, and the request takes to be so.
+    pub(crate) assumed: Vec<String>,
 }
 
 impl Request {
@@ -105,6 +117,14 @@ impl Request {
             AnyRequest::Amd(request) => Ok(*request),
             AnyRequest::Dxbc(_) => panic!("the request is for Direct3D"),
         }
+    }
+
+    /// A request with the fields that a file of it would have.
+    pub(crate) fn of_fields(fields: &Value, origin: Origin) -> Result<Self, RequestError> {
+        check_kind(fields)?;
+        let file = serde_path_to_error::deserialize(fields)
+            .map_err(|error| RequestError::Invalid(error.to_string()))?;
+        Ok(Self { origin: Some(origin), ..Self::new(file)? })
     }
 
     fn new(mut file: RequestFile) -> Result<Self, RequestError> {
@@ -120,6 +140,7 @@ impl Request {
             user_data: file.user_data.iter().collect(),
             state,
             linked,
+            origin: None,
             file,
         })
     }
@@ -144,7 +165,7 @@ impl Request {
             state: self.stage.clone(),
             wave_size: file.wave_size,
             user_data_base: file.user_data_base.0,
-            user_data_count: self.user_data.len() as u32,
+            user_data_count: file.user_data_count.map_or(self.user_data.len() as u32, |it| it.0),
             float_mode: file.float_mode.0,
             dx10_clamp: file.dx10_clamp,
             ieee_mode: file.ieee_mode,
@@ -175,6 +196,11 @@ impl Request {
         }
         geometry::add_state(&self.file, &mut options.pipeline);
         options
+    }
+
+    /// There is none for a request file.
+    pub(crate) fn origin(&self) -> Option<&Origin> {
+        self.origin.as_ref()
     }
 
     pub(crate) fn user_data(&self) -> &[u32] {

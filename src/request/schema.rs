@@ -39,6 +39,8 @@ pub(super) struct RequestFile {
     pub(super) copy: Option<Part>,
     #[serde(default)]
     pub(super) user_data: Words,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) user_data_count: Option<Number<u32>>,
     #[serde(default)]
     pub(super) user_data_base: Number<u32>,
     #[serde(default = "usual_float_mode")]
