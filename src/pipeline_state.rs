@@ -1,6 +1,8 @@
 //! The fixed-function state around a graphics shader. Changing it never needs another `lift`.
 
-use crate::{Assembly, Module, NumericClass, Primitive, Stage, TessellationPipeline, Varying, VertexPipeline};
+use crate::{
+    Assembly, Module, NumericClass, Primitive, Stage, TessellationPipeline, Varying, VertexPipeline,
+};
 
 /// What a graphics shader is specialised for. Each stage looks only at its own part.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -9,8 +9,8 @@ use clap::{Args, ValueEnum};
 use walkdir::WalkDir;
 
 use super::{CodeFlags, Failure, FileError, InputFlags, Tally, input, output, spirv_text};
-use crate::exec::vulkan::{Device, Settings};
 use crate::exec::in_pipeline_order;
+use crate::exec::vulkan::{Device, Settings};
 use crate::pipeline::{self, Lowered};
 use crate::request::{AnyRequest, DxbcRequest, Request, RequestError};
 use crate::{Module, Options, Stage, dxbc};

@@ -61,7 +61,9 @@ pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};
 pub use guest_geometry::{GeometryInput, GroupSize, StreamPlace};
 pub use guest_image::{ImageAction, ImageForm, ImageOption};
-pub use guest_stage::{Attribute, Export, ExportTarget, PatchMemory, PixelInput, Term, VertexInput, Weights};
+pub use guest_stage::{
+    Attribute, Export, ExportTarget, PatchMemory, PixelInput, Term, VertexInput, Weights,
+};
 pub use image::{ImageCall, Operand};
 pub use memory::{Access, AtomicOp, Memory};
 pub use modes::{
@@ -71,7 +73,7 @@ pub use modes::{
 pub use op::{Class, Level, Op, Slot};
 pub use rewrite::{Lowering, rewrite};
 pub use stage::{At, Derivative, Input, Output, Port};
-pub use typed::{Bool, F32, F64, Float, I32, I64, Int, IntoVal, Scalar, U32, U64, Val};
+pub use typed::{Bool, F32, F64, Float, I32, Int, Scalar, U32, U64, Val};
 pub use update::{Flow, Update};
 pub use varying::{
     BuiltIn, Capture, Interpolation, Number, Place, Rate, Sampling, Semantic, Varying, Varyings,

@@ -63,7 +63,10 @@ impl Op {
 
     /// Whether its immediate is a [`Port`] of the inputs.
     pub fn names_input(self) -> bool {
-        matches!(self, Self::Input | Self::InputWord | Self::AtCentroid | Self::AtSample | Self::AtOffset)
+        matches!(
+            self,
+            Self::Input | Self::InputWord | Self::AtCentroid | Self::AtSample | Self::AtOffset
+        )
     }
 
     /// Whether its immediate is a [`Port`] of the outputs.

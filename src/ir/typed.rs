@@ -20,7 +20,6 @@ pub type Bool<'b> = Val<'b, bool>;
 pub type U32<'b> = Val<'b, u32>;
 pub type I32<'b> = Val<'b, i32>;
 pub type U64<'b> = Val<'b, u64>;
-pub type I64<'b> = Val<'b, i64>;
 pub type F32<'b> = Val<'b, f32>;
 pub type F64<'b> = Val<'b, f64>;
 

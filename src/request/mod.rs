@@ -25,7 +25,7 @@ pub(crate) use dxbc::DxbcRequest;
 pub(crate) use expect::Mismatch;
 pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
-pub(crate) use state::{Image, Region, State};
+pub(crate) use state::{Image, State};
 
 use crate::{ComputeState, Options, Part, Program, Stage, StageState};
 

@@ -14,7 +14,11 @@ pub struct Vertex<'a> {
 }
 
 impl<'a> Vertex<'a> {
-    pub fn begin(shader: &Shader, launched: Bool<'a>, options: &'a Options) -> Result<Self, Error> {
+    pub fn begin(
+        shader: &'a Shader,
+        launched: Bool<'a>,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
         let (b, source) = (launched.builder, &shader.func);
         let outputs = VertexOutputs::new(b, shader.source.isa, source, options)?;
         let inputs = VertexInputs::new(b, source, options);
@@ -24,7 +28,10 @@ impl<'a> Vertex<'a> {
     #[inline]
     pub fn lower(&self, inst: &Inst) -> Result<Option<Value>, Error> {
         if inst.op != Op::Export {
-            return Ok(self.captures.lower(inst, self.launched)?.or_else(|| self.inputs.lower(inst)));
+            return Ok(self
+                .captures
+                .lower(inst, self.launched)?
+                .or_else(|| self.inputs.lower(inst)));
         }
         let active = self.launched & self.launched.builder.val::<bool>(inst.args[0]);
         self.outputs.write(Export::from_immediate(inst.imm), active, inst.args[1]);

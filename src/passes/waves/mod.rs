@@ -33,8 +33,11 @@ impl Placement {
         let (threads, subgroup) = (guest.threads(), target.subgroup_size);
         if !guest.modes.has_workgroups() {
             let subgroup = if guest.modes.stage().has_quads() { threads } else { 1 };
-            let (strategy, lanes) =
-                if needs_wave || threads > subgroup { (Strategy::Small, guest.lanes) } else { (Strategy::Lane, 1) };
+            let (strategy, lanes) = if needs_wave || threads > subgroup {
+                (Strategy::Small, guest.lanes)
+            } else {
+                (Strategy::Lane, 1)
+            };
             return Ok(Self { strategy, guest, group_size: [lanes, 1, 1], subgroup });
         }
         let fits = |size: [u32; 3]| {

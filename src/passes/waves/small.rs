@@ -86,7 +86,7 @@ mod tests {
         for (word, at) in words(lane).into_iter().zip(0..) {
             b.write_output(output, at, lane.lt(1), word.value);
         }
-        let mut func = fit(&b.finish(), 1).unwrap();
+        let mut func = fit(&b.finish(), 1, 1).unwrap();
         ir::remove_dead_code(&mut func);
         assert!(ir::verify(&func, ir::Level::Host).is_ok(), "{func}");
         func

@@ -19,15 +19,15 @@ pub struct Spare {
 
 impl Spare {
     pub fn find(func: &Function, threads: u32) -> Self {
-        let mut spare = Self { threads, truths: vec![None; func.len()], is_needed: vec![false; func.len()] };
+        let mut spare =
+            Self { threads, truths: vec![None; func.len()], is_needed: vec![false; func.len()] };
         // A parameter is guessed to stay as it starts, until its next value says otherwise.
         let mut changes = vec![false; func.len()];
         for sweep in 0..=MAX_SWEEPS {
             for (value, inst) in func.iter().filter(|(_, inst)| inst.ty == Type::Bool) {
                 let is_open =
                     inst.op == Op::Param && (changes[value.index()] || sweep == MAX_SWEEPS);
-                spare.truths[value.index()] =
-                    spare.evaluate(func, inst).filter(|_| !is_open);
+                spare.truths[value.index()] = spare.evaluate(func, inst).filter(|_| !is_open);
             }
             let mut is_settled = true;
             for (param, inst) in func.iter().filter(|(_, inst)| inst.op == Op::Param) {

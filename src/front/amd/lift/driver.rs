@@ -101,14 +101,19 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
     ))
 }
 
-fn lift_all(code: &mut Code, copy: Option<&CopyShader>, full_wave: bool) -> Result<(Flow, Function, Notes), Error> {
+fn lift_all(
+    code: &mut Code,
+    copy: Option<&CopyShader>,
+    full_wave: bool,
+) -> Result<(Flow, Function, Notes), Error> {
     let setup = entry::setup(code.program)?;
     let mut jumps = Jumps::default();
     let mut lifted = 0;
     while lifted <= MAX_LIFTED {
         let mut flow = flow::trace(code, &mut jumps)?;
         lifted += flow.steps.len();
-        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup, copy, full_wave)? {
+        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup, copy, full_wave)?
+        {
             return Ok((flow, func, notes));
         }
     }
@@ -137,7 +142,8 @@ fn lift_once(
     })?;
     let liveness = Liveness::new(flow, &structure.order, program.wave_size);
     let b = Builder::new(setup, 64 + 4 * flow.steps.len());
-    let mut lifter = Lifter { copy, full_wave, ..Lifter::new(&b, program, &liveness, structure.flag_count) };
+    let mut lifter =
+        Lifter { copy, full_wave, ..Lifter::new(&b, program, &liveness, structure.flag_count) };
     let indirect = Walk::new(&mut lifter, flow, &structure, &liveness).run()?;
     let mut notes = lifter.notes;
     let func = b.finish();

@@ -49,7 +49,12 @@ impl<'b> Lifter<'b> {
         if first.value == second.value {
             return Err(unsupported("its address does not come from the vertex's index, in v1"));
         }
-        b.write_output(b.declare_output(PatchMemory::stride()), 0, self.exec(), (second - first).value);
+        b.write_output(
+            b.declare_output(PatchMemory::stride()),
+            0,
+            self.exec(),
+            (second - first).value,
+        );
         Ok(())
     }
 
@@ -76,7 +81,8 @@ impl<'b> Lifter<'b> {
         let byte = vector + scalar + u32::from(inst.offset);
         let (index, words) = (byte >> 2, u32::from(transfer.count));
         let active = self.exec() & index.le(PatchMemory::BYTES / 4 - words);
-        let cell = Cell { access: ir::Access::new(Memory::Shared), active, index: index.value, byte };
+        let cell =
+            Cell { access: ir::Access::new(Memory::Shared), active, index: index.value, byte };
         let payload = match transfer.element {
             Element::Format => ir::Payload::Words,
             _ => super::buffer::payload(transfer, None),
@@ -102,7 +108,8 @@ impl<'b> Lifter<'b> {
     /// A ring's own format has 32 bits to a component.
     fn is_unconverted(&self, inst: &BufferInst, transfer: Transfer) -> Result<bool, Error> {
         let format = inst.format.map(|format| self.typed_format(format)).transpose()?;
-        let has_words = format.is_none_or(|format| format.block_bytes() as usize == 4 * format.components().len());
+        let has_words = format
+            .is_none_or(|format| format.block_bytes() as usize == 4 * format.components().len());
         Ok(transfer.element != Element::Format || has_words && transfer.half.is_none())
     }
 }

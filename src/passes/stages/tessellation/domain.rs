@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::super::vertex_outputs::VertexOutputs;
 use super::geometry::Handover;
 use super::{pages, row, tessellator, unsupported};
-use crate::ir::{Bool, BuiltIn, Class, Export, Inst, Memory, Modes, Op, Tessellation, Update, Value};
+use crate::ir::{
+    Bool, BuiltIn, Class, Export, Inst, Memory, Modes, Op, Tessellation, Update, Value,
+};
 use crate::passes::sync::is_shared;
 use crate::{Error, Isa, Options, Shader};
 
@@ -24,8 +26,11 @@ impl<'a> DomainStage<'a> {
         let modes = tessellator(&options.pipeline.tessellation)?;
         b.set_modes(Modes::Domain(Tessellation { input_points: pages::SLOTS, ..modes }));
         let lds_has_patch = isa != Isa::Rdna2;
-        if let Some((value, _)) = source.iter().find(|(_, inst)| lds_has_patch && writes_lds(inst)) {
-            return Err(unsupported("a domain program cannot change its patch").at(source.offset(value)));
+        if let Some((value, _)) = source.iter().find(|(_, inst)| lds_has_patch && writes_lds(inst))
+        {
+            return Err(
+                unsupported("a domain program cannot change its patch").at(source.offset(value))
+            );
         }
         let has_geometry = matches!(source.setup.modes, Modes::Geometry(_));
         let handover = has_geometry.then(|| Handover::find(source)).transpose()?;
@@ -44,7 +49,8 @@ impl<'a> DomainStage<'a> {
             }
             return Some(Value::ENTRY);
         }
-        let is_later = handover.is_geometry(value) && (inst.op.class() == Class::Effect || is_shared(inst));
+        let is_later =
+            handover.is_geometry(value) && (inst.op.class() == Class::Effect || is_shared(inst));
         is_later.then(|| super::geometry::switched_off(b, inst))
     }
 

@@ -69,7 +69,11 @@ impl Handover {
 
 /// What an access or an effect gives that does not happen.
 pub(super) fn switched_off(b: &Builder, inst: &Inst) -> Value {
-    if inst.op.is_predicated() { b.emit(inst.op, inst.ty, &[Value::FALSE], 0) } else { Value::ENTRY }
+    if inst.op.is_predicated() {
+        b.emit(inst.op, inst.ty, &[Value::FALSE], 0)
+    } else {
+        Value::ENTRY
+    }
 }
 
 /// A component of an output, and where each lane's word of it waits in LDS.
@@ -161,7 +165,8 @@ impl<'a> GeometryHalf<'a> {
         self.outputs.split(export, data, &mut |varying, first, words| {
             let output = b.declare_output(varying);
             for (at, component) in (0..b.inst(words).ty.word_count()).zip(first..) {
-                let known = columns.iter().find(|it| (it.output, it.component) == (output, component));
+                let known =
+                    columns.iter().find(|it| (it.output, it.component) == (output, component));
                 let first = known.map(|column| column.first).unwrap_or_else(|| {
                     let first = b.reserve_shared(self.threads);
                     columns.push(Column { output, component, first });
@@ -195,9 +200,12 @@ impl<'a> GeometryHalf<'a> {
 
 /// Refuses a lowered geometry half that needs more of the domain half than its stores' data.
 pub fn check_geometry_half(func: &Function) -> Result<(), Error> {
-    let is_coordinate = |inst: &Inst| inst.op == Op::Input && func.varying(inst).is(BuiltIn::TessCoord);
+    let is_coordinate =
+        |inst: &Inst| inst.op == Op::Input && func.varying(inst).is(BuiltIn::TessCoord);
     match func.iter().any(|(_, inst)| is_coordinate(inst)) {
-        true => Err(unsupported("the geometry half depends on the domain half other than through LDS")),
+        true => {
+            Err(unsupported("the geometry half depends on the domain half other than through LDS"))
+        }
         false => Ok(()),
     }
 }

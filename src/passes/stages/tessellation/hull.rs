@@ -22,7 +22,11 @@ impl<'a> Hull<'a> {
     ) -> Result<Self, Error> {
         refuse_atomic_results(&shader.func)?;
         let modes = tessellator(&options.pipeline.tessellation)?;
-        b.set_modes(Modes::Hull(Tessellation { input_points, output_points: pages::SLOTS, ..modes }));
+        b.set_modes(Modes::Hull(Tessellation {
+            input_points,
+            output_points: pages::SLOTS,
+            ..modes
+        }));
         b.inherit_varyings(&shader.func);
         if shader.source.isa != Isa::Rdna2 {
             store_control_points(b, input_points, options);

@@ -31,13 +31,19 @@ impl<'a> Local<'a> {
         let (b, [active, index, data, _]) = (self.launched.builder, inst.args);
         let words = b.inst(data).ty.word_count();
         let first = b.val::<u32>(index).constant();
-        let Some(first) = first.filter(|first| first + words as u64 <= (4 * MAX_ROWS).into()) else {
+        let Some(first) = first.filter(|first| first + words as u64 <= (4 * MAX_ROWS).into())
+        else {
             let reason = format!("a local program's outputs need fixed places in {MAX_ROWS} rows");
             return Err(unsupported(reason).at(b.offset()));
         };
         for (at, word) in (0..words).zip(first as u32..) {
             let output = b.declare_output(row(1 + word / 4));
-            b.write_output(output, word as u8 % 4, self.launched & b.val::<bool>(active), b.extract(data, at));
+            b.write_output(
+                output,
+                word as u8 % 4,
+                self.launched & b.val::<bool>(active),
+                b.extract(data, at),
+            );
         }
         Ok(Some(Value::ENTRY))
     }

@@ -21,7 +21,9 @@ pub use local::Local;
 
 use super::invalid;
 use crate::ir::{Builder, Number, Op, U32, Value, Varying};
-use crate::{Domain, Error, ErrorKind, Phase, Spacing, Tessellation, TessellationPipeline, Winding};
+use crate::{
+    Domain, Error, ErrorKind, Phase, Spacing, Tessellation, TessellationPipeline, Winding,
+};
 
 /// The locations that any device has between two stages, less one for the stride.
 const MAX_ROWS: u32 = 31;
@@ -50,7 +52,9 @@ fn unsupported(reason: impl Into<String>) -> Error {
 }
 
 /// Reads `VGT_TF_PARAM`. A hull program rounds levels to a power of two itself.
-fn tessellator(&TessellationPipeline { tf_param, .. }: &TessellationPipeline) -> Result<Tessellation, Error> {
+fn tessellator(
+    &TessellationPipeline { tf_param, .. }: &TessellationPipeline,
+) -> Result<Tessellation, Error> {
     use Spacing::*;
     let field = |shift: u32, mask: u32| (tf_param >> shift & mask) as usize;
     let domain = [Domain::Isolines, Domain::Triangles, Domain::Quads].get(field(0, 3)).copied();

@@ -177,7 +177,8 @@ impl<'b> Pager<'b> {
             return piece(inst.ty, 0, data);
         }
         let word = |at| if inst.op == Op::Store { b.extract(data, at as usize) } else { data };
-        let pieces: SmallVec<[_; 4]> = (0..words).map(|at| piece(Type::B32, at, word(at))).collect();
+        let pieces: SmallVec<[_; 4]> =
+            (0..words).map(|at| piece(Type::B32, at, word(at))).collect();
         if inst.op == Op::Load { b.vector(&pieces) } else { Value::ENTRY }
     }
 
@@ -207,7 +208,9 @@ impl<'b> Pager<'b> {
         };
         let fits = self.word(b.lit(self.used)).le(SLOTS);
         let [least, most] = [state.min_level, state.max_level].map(f32::from_bits);
-        for (levels, factors) in [(BuiltIn::TessLevelOuter, outer), (BuiltIn::TessLevelInner, inner)] {
+        for (levels, factors) in
+            [(BuiltIn::TessLevelOuter, outer), (BuiltIn::TessLevelInner, inner)]
+        {
             let output = b.declare_output(Varying::built_in(levels));
             for (&factor, component) in factors.iter().zip(0..) {
                 let index = self.data + u32::from(state.control_word) + factor;

@@ -6,7 +6,9 @@
 use super::{invalid, lds_words};
 use crate::front::amd::isa::Sgpr;
 use crate::front::amd::lift::{Lifter, unsupported};
-use crate::ir::{BuiltIn, GeometryModes, Modes, Op, PatchMemory, Setup, Tessellation, U32, VertexInput};
+use crate::ir::{
+    BuiltIn, GeometryModes, Modes, Op, PatchMemory, Setup, Tessellation, U32, VertexInput,
+};
 use crate::{DomainState, Error, HullState, Isa, NggState, Program, StageState, VertexState};
 
 const MAX_POINTS: u32 = 32;
