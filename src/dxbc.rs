@@ -16,9 +16,8 @@
 //! ```
 
 pub use crate::front::dxbc::{
-    Bindable, BoundSize, ClassInstance, Classes, Container, Element, MAX_PROGRAM_WORDS, Placement,
-    Profile, Reflection, Resource, Rule, Settings, Signatures, StreamOutput, SystemValue, Variable,
-    is_bytecode,
+    Bindable, BoundSize, ClassInstance, Classes, Container, Element, Placement, Profile,
+    Reflection, Resource, Rule, Settings, Signatures, StreamOutput, SystemValue, Variable,
 };
 use crate::pipeline::{self, Lowered};
 pub use crate::resources::{ParseRegisterError, Register, RegisterClass, Registers};

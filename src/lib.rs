@@ -51,8 +51,8 @@ pub use front::amd::{Extent, measure};
 pub use geometry_state::{GeometryState, NggState, StreamOut};
 pub use ir::{
     BuiltIn, Capture, DepthPromise, Domain, GeometryModes, Interlock, Interpolation, MeshModes,
-    Modes, Number, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation,
-    Varying, Winding,
+    Modes, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation, Varying,
+    Winding,
 };
 pub use module::{Location, Module};
 pub use note::{Note, NoteKind};

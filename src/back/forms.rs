@@ -6,7 +6,8 @@
 
 use cranelift_entity::EntityRef;
 
-use crate::ir::{Class, Function, ImageCall, Inst, Number, Op, Type, Value};
+use crate::NumericClass;
+use crate::ir::{Class, Function, ImageCall, Inst, Op, Type, Value};
 
 /// How the bits of a value are typed. In a tie, the first that fits wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,8 +22,8 @@ pub enum Form {
 
 impl Form {
     /// That of an input's or output's components.
-    pub const fn of_number(number: Number) -> Self {
-        if matches!(number, Number::Float) { Self::Float } else { Self::Int }
+    pub const fn of_class(class: NumericClass) -> Self {
+        if matches!(class, NumericClass::Float) { Self::Float } else { Self::Int }
     }
 }
 
@@ -70,9 +71,9 @@ fn signature_of(func: &Function, inst: &Inst) -> (Option<Form>, Option<Form>) {
         (Op::Load, _) => (None, Some(Form::Int)),
         (Op::UniformRow, _) => (Some(Form::Int), Some(Form::Float)),
         (Op::Input | Op::InputWord | Op::ReadOutput, _) => {
-            (Some(Form::Int), Some(Form::of_number(func.varying(inst).number)))
+            (Some(Form::Int), Some(Form::of_class(func.varying(inst).class)))
         }
-        (Op::Output, _) => (Some(Form::of_number(func.varying(inst).number)), Some(Form::Int)),
+        (Op::Output, _) => (Some(Form::of_class(func.varying(inst).class)), Some(Form::Int)),
         (op, _) if op.is_image_call() => {
             let texel = if ImageCall::is_float(inst) { Form::Float } else { Form::Int };
             match op {

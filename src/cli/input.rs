@@ -9,8 +9,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{FileError, output};
 use crate::container::{self, Hints};
+use crate::front::dxbc;
 use crate::request::{AnyRequest, DxbcRequest, Request, State};
-use crate::{Isa, Key, Resolved, Shader, Stage, dxbc};
+use crate::{Isa, Key, Resolved, Shader, Stage};
 
 /// Above any request that keeps to its own limits and is not padded.
 const MAX_FILE_BYTES: u64 = 1 << 30;

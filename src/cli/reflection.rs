@@ -27,7 +27,7 @@ struct ElementFacts {
     index: u32,
     register: Option<u32>,
     components: String,
-    number: String,
+    class: String,
     stream: u8,
 }
 
@@ -68,8 +68,8 @@ impl ContainerFacts {
             outputs: elements(signatures.outputs),
             patch_constants: elements(signatures.patch_constants),
             resources: reflection.resources.into_iter().map(ResourceFacts::new).collect(),
+            interface_slots: classes.slot_count(),
             class_instances: classes.instances.into_iter().map(|instance| instance.name).collect(),
-            interface_slots: classes.slots.len(),
             classes: classes.names,
         })
     }
@@ -77,21 +77,14 @@ impl ContainerFacts {
 
 impl ElementFacts {
     fn new(element: Element) -> Self {
-        let Element { semantic, register, mask, number, stream, .. } = element;
+        let Element { semantic, register, mask, class, stream, .. } = element;
         let components = (0..)
             .zip("xyzw".chars())
             .filter(|(at, _)| mask >> at & 1 != 0)
             .map(|it| it.1)
             .collect();
-        let number = format!("{number:?}").to_lowercase();
-        Self {
-            semantic: semantic.name,
-            index: semantic.index,
-            register,
-            components,
-            number,
-            stream,
-        }
+        let class = format!("{class:?}").to_lowercase();
+        Self { semantic: semantic.name, index: semantic.index, register, components, class, stream }
     }
 }
 
@@ -138,8 +131,8 @@ impl fmt::Display for ContainerFacts {
             ("output", &self.outputs),
             ("patch constant", &self.patch_constants),
         ] {
-            for ElementFacts { semantic, index, register, components, number, stream } in elements {
-                write!(f, "  {title} {semantic}{index}: {number}")?;
+            for ElementFacts { semantic, index, register, components, class, stream } in elements {
+                write!(f, "  {title} {semantic}{index}: {class}")?;
                 register
                     .map_or(Ok(()), |register| write!(f, " in register {register}.{components}"))?;
                 if *stream == 0 { writeln!(f) } else { writeln!(f, " of stream {stream}") }?;

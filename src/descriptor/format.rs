@@ -65,7 +65,7 @@ pub(crate) struct Component {
     pub(crate) width: u32,
 }
 
-/// The type in which a shader sees a format's components.
+/// The type in which a shader sees the components of a format, an input or an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NumericClass {

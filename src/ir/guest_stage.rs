@@ -1,6 +1,7 @@
 //! The immediates of the guest's graphics operations.
 
-use super::{Derivative, Number, Sampling, Varying};
+use super::{Derivative, Sampling, Varying};
+use crate::NumericClass;
 
 /// One range of byte addresses for all that a hull program writes about a patch. LDS comes first.
 pub struct PatchMemory;
@@ -14,7 +15,7 @@ impl PatchMemory {
 
     /// The output of a local program that has the bytes from one of its vertices to the next.
     pub const fn stride() -> Varying {
-        Varying::location(0, Number::Unsigned, 1)
+        Varying::location(0, NumericClass::Uint, 1)
     }
 }
 

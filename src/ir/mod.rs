@@ -76,7 +76,7 @@ pub use stage::{At, Derivative, Input, Output, Port};
 pub use typed::{Bool, F32, F64, Float, I32, Int, Scalar, U32, U64, Val};
 pub use update::{Flow, Update};
 pub use varying::{
-    BuiltIn, Capture, Interpolation, Number, Place, Rate, Sampling, Semantic, Varying, Varyings,
+    BuiltIn, Capture, Interpolation, Place, Rate, Sampling, Semantic, Varying, Varyings,
 };
 pub use verify::verify;
 

@@ -1,9 +1,10 @@
 //! The operations of the graphics stages: how to build them, and the rules that they keep.
 
 use super::{
-    Bool, Builder, BuiltIn, F32, Function, Inst, Interpolation, Modes, Number, Op, Place, Type,
-    U32, Value, Varying, Varyings,
+    Bool, Builder, BuiltIn, F32, Function, Inst, Interpolation, Modes, Op, Place, Type, U32, Value,
+    Varying, Varyings,
 };
+use crate::NumericClass;
 
 /// An entry of a function's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -284,7 +285,8 @@ fn is_interpolated(varying: &Varying) -> bool {
             matches!(which, Barycentric | BarycentricLinear | ClipDistance | CullDistance)
         }
         Place::Location(_) => {
-            varying.number == Number::Float && varying.interpolation != Interpolation::PerVertex
+            varying.class == NumericClass::Float
+                && varying.interpolation != Interpolation::PerVertex
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The declared inputs and outputs of a graphics stage.
 
 use super::Modes;
+use crate::NumericClass;
 
 macro_rules! built_ins {
-    ($($(#[$doc:meta])* $built_in:ident $number:ident $components:literal;)*) => {
+    ($($(#[$doc:meta])* $built_in:ident $class:ident $components:literal;)*) => {
         /// An input or output that the fixed-function stages give or take.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -16,9 +17,9 @@ macro_rules! built_ins {
             pub(crate) const ALL: &[Self] = &[$(Self::$built_in),*];
 
             /// Its kind of number, and the most components that it has.
-            pub(crate) const fn shape(self) -> (Number, u8) {
+            pub(crate) const fn shape(self) -> (NumericClass, u8) {
                 match self {
-                    $(Self::$built_in => (Number::$number, $components),)*
+                    $(Self::$built_in => (NumericClass::$class, $components),)*
                 }
             }
         }
@@ -27,63 +28,63 @@ macro_rules! built_ins {
 
 built_ins! {
     /// The clip-space position.
-    Position          Float    4;
+    Position          Float 4;
     /// The size of a point in pixels.
-    PointSize         Float    1;
+    PointSize         Float 1;
     /// One to eight clip distances.
-    ClipDistance      Float    8;
+    ClipDistance      Float 8;
     /// One to eight cull distances.
-    CullDistance      Float    8;
+    CullDistance      Float 8;
     /// The layer of the targets.
-    Layer             Unsigned 1;
+    Layer             Uint  1;
     /// The number of the viewport.
-    ViewportIndex     Unsigned 1;
+    ViewportIndex     Uint  1;
     /// The vertex's index, which includes the base vertex.
-    VertexIndex       Unsigned 1;
+    VertexIndex       Uint  1;
     /// The instance's index, which includes the base instance.
-    InstanceIndex     Unsigned 1;
+    InstanceIndex     Uint  1;
     /// The first vertex of a draw, or what an indexed draw adds to each index.
-    BaseVertex        Unsigned 1;
+    BaseVertex        Uint  1;
     /// The first instance of a draw.
-    BaseInstance      Unsigned 1;
+    BaseInstance      Uint  1;
     /// The number of the draw within its command.
-    DrawIndex         Unsigned 1;
+    DrawIndex         Uint  1;
     /// The number of the primitive or patch.
-    PrimitiveId       Unsigned 1;
+    PrimitiveId       Uint  1;
     /// The output control point of a hull shader, or the instance of a geometry shader.
-    InvocationId      Unsigned 1;
+    InvocationId      Uint  1;
     /// The place in the tessellated domain.
-    TessCoord         Float    3;
+    TessCoord         Float 3;
     /// The tessellation levels of the edges.
-    TessLevelOuter    Float    4;
+    TessLevelOuter    Float 4;
     /// The tessellation levels of the inside.
-    TessLevelInner    Float    2;
+    TessLevelInner    Float 2;
     /// The one to three vertices of a mesh shader's primitive.
-    PrimitiveIndices  Unsigned 3;
+    PrimitiveIndices  Uint  3;
     /// Not zero to drop a mesh shader's primitive.
-    CullPrimitive     Unsigned 1;
+    CullPrimitive     Uint  1;
     /// The window position, the depth, and the reciprocal of clip-space w.
-    FragCoord         Float    4;
+    FragCoord         Float 4;
     /// The place within a point, from 0 to 1.
-    PointCoord        Float    2;
+    PointCoord        Float 2;
     /// One on a front face, and zero on a back face.
-    FrontFacing       Unsigned 1;
+    FrontFacing       Uint  1;
     /// The sample that is shaded. Reading it makes the shader run for each.
-    SampleId          Unsigned 1;
+    SampleId          Uint  1;
     /// Where that sample lies in its pixel. Reading it makes the shader run for each.
-    SamplePosition    Float    2;
+    SamplePosition    Float 2;
     /// A bit for each covered sample.
-    SampleMask        Unsigned 1;
+    SampleMask        Uint  1;
     /// One if conservative rasterisation covers the whole pixel, and otherwise zero.
-    FullyCovered      Unsigned 1;
+    FullyCovered      Uint  1;
     /// The perspective-correct weights of the primitive's three vertices.
-    Barycentric       Float    3;
+    Barycentric       Float 3;
     /// Their weights in screen space.
-    BarycentricLinear Float    3;
+    BarycentricLinear Float 3;
     /// The depth that a pixel shader writes.
-    Depth             Float    1;
+    Depth             Float 1;
     /// The stencil reference that a pixel shader writes.
-    StencilReference  Unsigned 1;
+    StencilReference  Uint  1;
 }
 
 /// Where an input or output meets its neighbour.
@@ -94,18 +95,6 @@ pub enum Place {
     BuiltIn(BuiltIn),
     /// At a location: a vertex attribute, a slot between two stages, or a colour target.
     Location(u32),
-}
-
-/// How the 32 bits of a component are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Number {
-    /// As a float.
-    Float,
-    /// As a signed integer.
-    Signed,
-    /// As an unsigned integer.
-    Unsigned,
 }
 
 /// What there is one value for.
@@ -189,7 +178,7 @@ pub struct Varying {
     /// How many components it has. More than four make an array over the next locations.
     pub components: u8,
     /// What they hold.
-    pub number: Number,
+    pub class: NumericClass,
     /// What there is one value for.
     pub rate: Rate,
     /// How a pixel shader's input is interpolated.
@@ -211,12 +200,12 @@ pub struct Varying {
 }
 
 impl Varying {
-    pub(crate) const fn location(location: u32, number: Number, components: u8) -> Self {
+    pub(crate) const fn location(location: u32, class: NumericClass, components: u8) -> Self {
         Self {
             place: Place::Location(location),
             first_component: 0,
             components,
-            number,
+            class,
             rate: Rate::Vertex,
             interpolation: Interpolation::Perspective,
             sampling: Sampling::Center,
@@ -231,13 +220,13 @@ impl Varying {
 
     /// Distances and primitive indices start with the most components that they can have.
     pub(crate) fn built_in(built_in: BuiltIn) -> Self {
-        let (number, components) = built_in.shape();
+        let (class, components) = built_in.shape();
         let rate = match built_in {
             BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner => Rate::Patch,
             BuiltIn::PrimitiveIndices | BuiltIn::CullPrimitive => Rate::Primitive,
             _ => Rate::Vertex,
         };
-        Self { place: Place::BuiltIn(built_in), rate, ..Self::location(0, number, components) }
+        Self { place: Place::BuiltIn(built_in), rate, ..Self::location(0, class, components) }
     }
 
     pub(crate) fn is(&self, built_in: BuiltIn) -> bool {

@@ -6,9 +6,9 @@ use super::section::Id;
 use super::spec::{Glsl, Spv, capability, scope};
 use super::varyings::{Shape, Variable};
 use super::{GLSL, Writer};
-use crate::Feature;
 use crate::back::forms::Form;
-use crate::ir::{Derivative, Function, Inst, Modes, Number, Op, Port, Type, Value, Varying};
+use crate::ir::{Derivative, Function, Inst, Modes, Op, Port, Type, Value, Varying};
+use crate::{Feature, NumericClass};
 
 #[derive(Default)]
 pub struct Stage {
@@ -93,11 +93,11 @@ impl Writer<'_> {
         if variable.shape == Shape::Boolean {
             let (ty, one, zero) = (self.word_type(), self.word(1), self.word(0));
             id = self.emit(Spv::Select, ty, [id, one, zero]);
-        } else if varying.number == Number::Signed {
+        } else if varying.class == NumericClass::Sint {
             let ty = self.word_type();
             id = self.emit(Spv::Bitcast, ty, [id]);
         }
-        let form = Form::of_number(varying.number);
+        let form = Form::of_class(varying.class);
         let id = self.zero_if_inactive(id, Type::B32, form);
         self.define(value, id, form);
     }
@@ -105,7 +105,7 @@ impl Writer<'_> {
     /// Only the row is an index: not every driver takes one for a component.
     fn read_input_word(&mut self, value: Value, inst: &Inst) {
         let ((variable, _), [vertex, component, ..]) = (self.port(inst), inst.args);
-        let form = Form::of_number(self.func.varying(inst).number);
+        let form = Form::of_class(self.func.varying(inst).class);
         let (word, row_type) = (self.word_type(), self.ty(Type::Vec4, form));
         let (component, two, three) = (self.int(component), self.word(2), self.word(3));
         let row = self.emit(Spv::ShiftRightLogical, word, [component, two]);
@@ -169,11 +169,11 @@ impl Writer<'_> {
         data: Value,
         word: usize,
     ) -> Id {
-        let id = self.word_of(data, word, Form::of_number(output.number));
+        let id = self.word_of(data, word, Form::of_class(output.class));
         if variable.shape == Shape::Boolean {
             let zero = self.word(0);
             self.emit(Spv::INotEqual, variable.scalar, [id, zero])
-        } else if output.number == Number::Signed {
+        } else if output.class == NumericClass::Sint {
             self.emit(Spv::Bitcast, variable.scalar, [id])
         } else {
             id

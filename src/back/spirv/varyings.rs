@@ -6,8 +6,8 @@ use super::Writer;
 use super::section::Id;
 use super::spec::{Spv, built_in, capability, decoration, storage};
 use crate::back::forms::Form;
-use crate::ir::{BuiltIn, Interpolation, Modes, Number, Place, Rate, Sampling, Type, Varying};
-use crate::{ErrorKind, Feature};
+use crate::ir::{BuiltIn, Interpolation, Modes, Place, Rate, Sampling, Type, Varying};
+use crate::{ErrorKind, Feature, NumericClass};
 
 /// No device has more locations between two stages than this.
 const MAX_LOCATIONS: u32 = 64;
@@ -108,11 +108,11 @@ impl Writer<'_> {
         length: Option<u32>,
     ) -> Variable {
         let shape = Shape::of(varying);
-        let scalar = match (shape, varying.number) {
+        let scalar = match (shape, varying.class) {
             (Shape::Boolean, _) => self.ty(Type::Bool, Form::Int),
-            (_, Number::Float) => self.ty(Type::B32, Form::Float),
-            (_, Number::Unsigned) => self.word_type(),
-            (_, Number::Signed) => self.shared_type(Spv::TypeInt, &[32, 1]),
+            (_, NumericClass::Float) => self.ty(Type::B32, Form::Float),
+            (_, NumericClass::Uint) => self.word_type(),
+            (_, NumericClass::Sint) => self.shared_type(Spv::TypeInt, &[32, 1]),
         };
         let whole = match shape {
             Shape::Scalar | Shape::Boolean => scalar,
@@ -165,7 +165,7 @@ impl Writer<'_> {
     }
 
     fn decorate_interpolation(&mut self, id: Id, varying: &Varying, shape: Shape) {
-        let is_integer = varying.number != Number::Float && shape != Shape::Boolean;
+        let is_integer = varying.class != NumericClass::Float && shape != Shape::Boolean;
         match varying.interpolation {
             Interpolation::PerVertex => {
                 self.require(Feature::Barycentrics, capability::FRAGMENT_BARYCENTRIC);

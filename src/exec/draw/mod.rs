@@ -10,7 +10,7 @@ pub use neighbours::missing_stage;
 
 use crate::request::draw::{Draw, Topology};
 use crate::request::{Frame, Surface};
-use crate::{BuiltIn, Modes, Module, Number, NumericClass, Place, Primitive, Stage, Varying};
+use crate::{BuiltIn, Modes, Module, NumericClass, Place, Primitive, Stage, Varying};
 
 /// The order of the stages in a pipeline.
 const ORDER: [Stage; 6] =
@@ -22,14 +22,6 @@ pub const RESTART: u32 = u32::MAX;
 /// A stage's place in a pipeline. A guest's programs come where their modules will.
 pub fn rank(stage: Stage) -> usize {
     ORDER.iter().position(|&other| other == stage).unwrap_or(0)
-}
-
-pub fn class_of(number: Number) -> NumericClass {
-    match number {
-        Number::Float => NumericClass::Float,
-        Number::Unsigned => NumericClass::Uint,
-        Number::Signed => NumericClass::Sint,
-    }
 }
 
 /// The entries of a table that are in use at locations, with those.
@@ -81,7 +73,7 @@ impl<'a> Drawing<'a> {
         drawing.check_topology(usual)?;
         modules.windows(2).try_for_each(|pair| check_interface(pair[0], pair[1]))?;
         for (location, output) in located(drawing.pixel_outputs()) {
-            frame.add_target(draw, location, class_of(output.number));
+            frame.add_target(draw, location, output.class);
         }
         frame.targets.iter().try_for_each(|surface| drawing.check_target(surface, frame))?;
         Ok(drawing)
@@ -149,7 +141,7 @@ impl<'a> Drawing<'a> {
         let mut has_second = false;
         for (_, output) in &mut outputs {
             has_second |= output.blend_index == 1;
-            if class_of(output.number) != class {
+            if output.class != class {
                 return Err(format!("target {index} is {format}, but the shader writes {output}"));
             }
         }
@@ -173,7 +165,7 @@ impl<'a> Drawing<'a> {
                 return Err(format!("`attributes` has nothing for the input at {input}"));
             };
             let format = attribute.format;
-            if format.bits.numeric_class() != class_of(input.number) {
+            if format.bits.numeric_class() != input.class {
                 return Err(format!("{} does not fit the input at {input}", format.vulkan));
             }
             let last = if attribute.per_instance { last_instance } else { last_vertex };
@@ -219,7 +211,7 @@ fn check_order(modules: &[&Module]) -> Result<(), String> {
 
 /// Vulkan matches each input with an output that starts where it does, and is at least as wide.
 fn check_interface(from: &Module, to: &Module) -> Result<(), String> {
-    let key = |it: &Varying| (it.place, it.first_component, it.number, it.rate);
+    let key = |it: &Varying| (it.place, it.first_component, it.class, it.rate);
     let is_fed = |input: &Varying| {
         (from.outputs().iter())
             .any(|output| key(output) == key(input) && output.components >= input.components)

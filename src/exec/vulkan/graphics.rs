@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::pipeline::Pipeline;
 use super::{Device, Error, failed};
-use crate::exec::draw::{Drawing, class_of, located};
+use crate::exec::draw::{Drawing, located};
 use crate::request::Frame;
 use crate::request::draw::{Blend, Draw, MAX_VIEWPORTS, PlainFormat};
 use crate::{BuiltIn, Feature, Module, Stage};
@@ -123,7 +123,7 @@ fn vertex_inputs(
     inputs.dedup_by_key(|input| input.0);
     let describe = |(location, input): (u32, &crate::Varying)| {
         let given = drawing.draw.attributes.iter().find(|it| it.location == location);
-        let format = given.map_or(PlainFormat::widest(class_of(input.number)), |it| it.format);
+        let format = given.map_or(PlainFormat::widest(input.class), |it| it.format);
         if !properties(device, format)
             .buffer_features
             .contains(vk::FormatFeatureFlags::VERTEX_BUFFER)

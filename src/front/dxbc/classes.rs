@@ -16,7 +16,7 @@ pub struct Classes {
     pub instances: Vec<ClassInstance>,
     /// For each interface slot, each class that fits it: its place in `names`, and its function
     /// table.
-    pub slots: Vec<Vec<(usize, u32)>>,
+    slots: Vec<Vec<(usize, u32)>>,
     /// For each class: its rows of constants, its textures and its samplers.
     sizes: Vec<[u32; 3]>,
 }
@@ -91,6 +91,11 @@ impl Classes {
             read.slots.extend(std::iter::repeat_n(fits, length as usize));
         }
         Ok(read)
+    }
+
+    /// How many interface slots the shader has. Each element of an array takes one.
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
     }
 
     /// The instance that the source declares under this name. For a class's name, a new instance

@@ -73,6 +73,7 @@ fn is_direct3d9(bytes: &[u8]) -> bool {
 /// Whether bytes start as Direct3D bytecode of any generation does.
 ///
 /// [`Container::parse`] takes Shader Model 4.0 to 5.1, and refuses the others by name.
+#[cfg(feature = "cli")]
 pub fn is_bytecode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"DXBC") || is_direct3d9(bytes)
 }

@@ -20,7 +20,9 @@ mod text;
 use crate::resources::{Register, RegisterClass};
 pub use classes::{ClassInstance, Classes};
 pub use code::Code;
-pub use container::{Container, MAX_PROGRAM_WORDS, Profile, is_bytecode};
+#[cfg(feature = "cli")]
+pub use container::is_bytecode;
+pub use container::{Container, Profile};
 pub use lift::{Lifted, Neighbours, lift};
 pub use numbering::{Unplaced, assign};
 pub use reflection::{Reflection, Resource, Variable};

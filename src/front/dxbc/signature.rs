@@ -1,7 +1,7 @@
 //! Signatures: the names, types and registers of a stage's inputs and outputs.
 
 use super::chunk::{Chunk, leading_words};
-use crate::{Error, Number, Semantic};
+use crate::{Error, NumericClass, Semantic};
 
 /// Each stream has 32 registers of four components.
 const MAX_ELEMENTS: u32 = 4 * 32 * 4;
@@ -66,7 +66,7 @@ pub struct Element {
     /// Its meaning to the fixed-function stages.
     pub system_value: Option<SystemValue>,
     /// What its components hold.
-    pub number: Number,
+    pub class: NumericClass,
     /// The number of its `v` or `o` register. Depth and the like have registers of their own.
     pub register: Option<u32>,
     /// A bit for each component of the register that it takes.
@@ -119,10 +119,10 @@ pub fn read(chunk: Chunk) -> Result<Vec<Element>, Error> {
         Ok(Element {
             semantic: Semantic { name, index },
             system_value: SystemValue::from_number(system_value),
-            number: match number {
-                1 => Number::Unsigned,
-                2 => Number::Signed,
-                _ => Number::Float,
+            class: match number {
+                1 => NumericClass::Uint,
+                2 => NumericClass::Sint,
+                _ => NumericClass::Float,
             },
             register,
             mask,

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::str::FromStr;
 
 use super::stage::word;
+use crate::NumericClass;
 use crate::ir::*;
 
 pub fn is_declaration(line: &str) -> bool {
@@ -88,7 +89,7 @@ fn with_mode(mut modes: Modes, field: Vec<&str>) -> Result<Modes, String> {
 /// A location holds four floats unless it says otherwise.
 fn plain_varying(place: &[&str]) -> Result<Varying, String> {
     match *place {
-        ["location", n] => Ok(Varying::location(count(n)?, Number::Float, 4)),
+        ["location", n] => Ok(Varying::location(count(n)?, NumericClass::Float, 4)),
         [name] => Ok(Varying::built_in(choice(name, BuiltIn::ALL)?)),
         _ => Err(unknown(place)),
     }
@@ -112,7 +113,8 @@ fn with_field(mut it: Varying, field: Vec<&str>) -> Result<Varying, String> {
         [name] if let Ok(how) = choice(name, &[Linear, Flat, PerVertex]) => it.interpolation = how,
         [name] => it.sampling = choice(name, &[Sampling::Centroid, Sampling::Sample])?,
         [name, n] => {
-            it.number = choice(name, &[Number::Float, Number::Signed, Number::Unsigned])?;
+            it.class =
+                choice(name, &[NumericClass::Float, NumericClass::Sint, NumericClass::Uint])?;
             it.components = count(n)?;
         }
         _ => return Err(unknown(&field)),

@@ -96,7 +96,7 @@ impl Display for Varying {
         let mut fields = Fields(f);
         fields.count("component", self.first_component)?;
         if !matches!(self.place, Place::BuiltIn(which) if which.shape().1 == self.components) {
-            fields.count(&word(self.number), self.components)?;
+            fields.count(&word(self.class), self.components)?;
         }
         fields.unusual(self.rate)?;
         fields.unusual(self.interpolation)?;

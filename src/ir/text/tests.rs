@@ -35,7 +35,7 @@ fn a_stage_prints_its_modes_and_declarations() {
     let text = "\
 setup group_size 1 1 1, lanes 0, shared_words 0, private_words 0
 stage geometry, input lines_with_adjacency, output points, max_vertices 4, invocations 2
-declare input location 1, component 2, signed 2, semantic TEXCOORD 3
+declare input location 1, component 2, sint 2, semantic TEXCOORD 3
 declare output clip_distance, float 3
 declare output location 0, float 4, stream 1, invariant, capture 2 4 32
 %0 = input[0.1] 3

@@ -7,10 +7,10 @@ use std::convert::Infallible;
 
 use super::invalid;
 use crate::ir::{
-    self, Builder, BuiltIn, Function, GeometryModes, Inst, Interpolation, Lowering, Modes, Number,
-    Op, Place, Port, Setup, U32, Value, Varying,
+    self, Builder, BuiltIn, Function, GeometryModes, Inst, Interpolation, Lowering, Modes, Op,
+    Place, Port, Setup, U32, Value, Varying,
 };
-use crate::{Error, ErrorKind, Feature, Options, Phase, PipelineState, Stage};
+use crate::{Error, ErrorKind, Feature, NumericClass, Options, Phase, PipelineState, Stage};
 
 /// What is left of a desktop device's 128 components, beside the position.
 const LOCATIONS: u32 = 31;
@@ -90,7 +90,7 @@ impl Carriers {
                 free.next().ok_or_else(|| Error::new(ErrorKind::Limit, Phase::Compile, reason))?;
             Ok::<_, Error>(Varying {
                 interpolation,
-                ..Varying::location(at, Number::Float, components)
+                ..Varying::location(at, NumericClass::Float, components)
             })
         };
         let mut weights = Vec::new();

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use crate::ir::{
-    Bool, Builder, Export, ExportTarget, Function, Inst, Number, Op, StreamPlace, Value, Varying,
+    Bool, Builder, Export, ExportTarget, Function, Inst, Op, StreamPlace, Value, Varying,
 };
-use crate::{Error, ErrorKind, Phase};
+use crate::{Error, ErrorKind, NumericClass, Phase};
 
 const MAX_LOCATIONS: u32 = 32;
 
@@ -45,7 +45,7 @@ impl<'a> Captures<'a> {
             first_component: (component % 4) as u8,
             stream,
             capture: Some(capture),
-            ..Varying::location(component / 4, Number::Float, 1)
+            ..Varying::location(component / 4, NumericClass::Float, 1)
         });
         self.b.write_output(output, 0, launched & self.b.val::<bool>(inst.args[0]), inst.args[1]);
         Ok(())

@@ -3,10 +3,10 @@
 use super::captures::Captures;
 use super::vertex_outputs::VertexOutputs;
 use crate::ir::{
-    Bool, Builder, BuiltIn, Export, GeometryInput, GeometryModes, Inst, Modes, Number, Op, Place,
-    U32, Value, Varying,
+    Bool, Builder, BuiltIn, Export, GeometryInput, GeometryModes, Inst, Modes, Op, Place, U32,
+    Value, Varying,
 };
-use crate::{Error, Neighbour, Options, Shader};
+use crate::{Error, Neighbour, NumericClass, Options, Shader};
 
 pub struct Geometry<'a> {
     b: &'a Builder,
@@ -68,7 +68,7 @@ impl<'a> Geometry<'a> {
     fn ring_input(&self, vertex: U32<'a>, first: u32, further: U32<'a>) -> U32<'a> {
         let (b, vertex) = (self.b, vertex.min(self.modes.input.vertices() - 1));
         let read = |word: u32| {
-            let input = b.declare_input(Varying::location(word / 4, Number::Float, 4));
+            let input = b.declare_input(Varying::location(word / 4, NumericClass::Float, 4));
             b.read_input_of(input, (word % 4) as u8, vertex)
         };
         if let Some(further) = further.constant() {

@@ -1,10 +1,8 @@
 //! Turns position and parameter exports into the outputs of the last stage before the rasteriser.
 
-use crate::ir::{
-    Bool, Builder, BuiltIn, Export, ExportTarget, Function, Number, Op, U32, Value, Varying,
-};
+use crate::ir::{Bool, Builder, BuiltIn, Export, ExportTarget, Function, Op, U32, Value, Varying};
 use crate::passes::arithmetic::{f16_to_f32, f32_to_f16_toward_zero};
-use crate::{Error, ErrorKind, Isa, Options, Phase, Primitive};
+use crate::{Error, ErrorKind, Isa, NumericClass, Options, Phase, Primitive};
 
 /// The fields of `PA_CL_VS_OUT_CNTL`, above a byte that enables clip distances and one for culling.
 mod out {
@@ -85,7 +83,9 @@ impl<'a> VertexOutputs<'a> {
                 Some(vector) => self.distances(4 * (vector - 1), words, sink),
                 None => {}
             },
-            _ => self.whole(Varying::location(slot as u32 - 4, Number::Float, 4), words, sink),
+            _ => {
+                self.whole(Varying::location(slot as u32 - 4, NumericClass::Float, 4), words, sink)
+            }
         }
     }
 

@@ -74,7 +74,8 @@ impl Lowering for Small<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::{Modes, Number, U32, Varying};
+    use crate::NumericClass;
+    use crate::ir::{Modes, U32, Varying};
 
     /// Fits a vertex shader whose outputs are `words`, which is given the lane's number.
     fn fitted(words: impl for<'b> Fn(U32<'b>) -> Vec<U32<'b>>) -> Function {
@@ -82,7 +83,7 @@ mod tests {
         let b =
             Builder::new(Setup { modes, group_size: [64, 1, 1], lanes: 64, ..Setup::default() }, 0);
         let lane = b.input::<u32>(Op::LaneId, 0);
-        let output = b.declare_output(Varying::location(0, Number::Unsigned, 4));
+        let output = b.declare_output(Varying::location(0, NumericClass::Uint, 4));
         for (word, at) in words(lane).into_iter().zip(0..) {
             b.write_output(output, at, lane.lt(1), word.value);
         }

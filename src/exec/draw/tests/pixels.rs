@@ -21,11 +21,11 @@ fn inputs_may_share_a_location_and_be_integers() {
         stage pixel
         declare input location 0, float 2, flat
         declare input location 0, component 2, float 1, flat
-        declare input location 1, component 3, signed 1
+        declare input location 1, component 3, sint 1
         declare input front_facing
         declare input frag_coord
         declare input barycentric
-        declare output location 2, signed 4
+        declare output location 2, sint 4
         %flat = input[1.0] 0
         %integer = input[2.0] 0
         %front = input[3.0] 0

@@ -124,8 +124,8 @@ fn streams_go_to_their_buffers() {
     let shader = "
         stage geometry, input points, output points, max_vertices 2
         declare input primitive_id
-        declare output location 0, unsigned 2, capture 0 4 12
-        declare output location 1, unsigned 1, stream 1, capture 1 0 4
+        declare output location 0, uint 2, capture 0 4 12
+        declare output location 1, uint 1, stream 1, capture 1 0 4
         %id = input[0.0] 0
         %pair = vector.vec2 %id, 7
         output[0.0] true, 0, %pair

@@ -105,10 +105,10 @@ fn instances_choose_their_layer_and_viewport() {
         "declare input instance_index
         declare input base_instance
         declare input base_vertex
-        declare input location 3, unsigned 1
+        declare input location 3, uint 1
         declare output layer
         declare output viewport_index
-        declare output location 0, unsigned 3",
+        declare output location 0, uint 3",
         "%instance = input[1.0] 0
         %first = input[2.0] 0
         %base = input[3.0] 0
@@ -121,10 +121,10 @@ fn instances_choose_their_layer_and_viewport() {
     );
     let pixel = "
         stage pixel
-        declare input location 0, unsigned 3
+        declare input location 0, uint 3
         declare input layer
         declare input viewport_index
-        declare output location 0, unsigned 4
+        declare output location 0, uint 4
         %fetched = input[0.0] 0
         %base = input[0.1] 0
         %vertex = input[0.2] 0

@@ -3,7 +3,8 @@
 use super::super::POISON;
 use super::invocations::Components;
 use super::raster::{Triangle, mix, sample_position};
-use crate::ir::{BuiltIn, Interpolation, Number, Place, Port, Sampling, Varying};
+use crate::NumericClass;
+use crate::ir::{BuiltIn, Interpolation, Place, Port, Sampling, Varying};
 
 /// One invocation. Four that follow each other are a quad, row by row.
 #[derive(Clone, Copy, Debug)]
@@ -101,10 +102,10 @@ impl Fragments {
             (_, Interpolation::PerVertex, Spot::Declared { vertex }) => {
                 words.get(vertex as usize).copied().unwrap_or(POISON)
             }
-            (_, Interpolation::Perspective, _) if input.number == Number::Float => {
+            (_, Interpolation::Perspective, _) if input.class == NumericClass::Float => {
                 mixed(triangle.weights(point))
             }
-            (_, Interpolation::Linear, _) if input.number == Number::Float => {
+            (_, Interpolation::Linear, _) if input.class == NumericClass::Float => {
                 mixed(triangle.linear_weights(point))
             }
             _ => words[0],

@@ -8,7 +8,7 @@ use crate::front::dxbc::operand::{File, Operand};
 use crate::front::dxbc::{Element, SystemValue};
 use crate::ir::{At, Input, Op, Type, U32};
 use crate::{
-    BuiltIn, Interlock, Interpolation, Modes, NoteKind, Number, Place, Rate, Sampling, Stage,
+    BuiltIn, Interlock, Interpolation, Modes, NoteKind, NumericClass, Place, Rate, Sampling, Stage,
     Varying,
 };
 
@@ -112,7 +112,7 @@ impl<'a> Lifter<'a> {
         };
 
         let (place, count) = (varying.place, varying.components);
-        let is_interpolated = (self.stage, varying.number) == (Stage::Pixel, Number::Float)
+        let is_interpolated = (self.stage, varying.class) == (Stage::Pixel, NumericClass::Float)
             && varying.interpolation != Interpolation::Flat;
         let input = b.declare_input(varying);
         for (at, component) in span.zip(first..count) {
@@ -149,7 +149,7 @@ impl<'a> Lifter<'a> {
             return false;
         };
         (input.place, input.first_component) = (output.place, output.first_component);
-        (input.components, input.number) = (output.components, output.number);
+        (input.components, input.class) = (output.components, output.class);
         true
     }
 

@@ -46,7 +46,7 @@ pub fn plain_varying(element: Element, location: u32) -> Varying {
     Varying {
         first_component: span.start,
         semantic: Some(element.semantic),
-        ..Varying::location(location, element.number, span.end - span.start)
+        ..Varying::location(location, element.class, span.end - span.start)
     }
 }
 
@@ -246,7 +246,7 @@ impl<'a> Lifter<'a> {
         let first = variables(element).start + usize::from(components.start);
         let varying = Varying {
             stream: *stream,
-            ..Varying::location(0, element.number, components.len() as u8)
+            ..Varying::location(0, element.class, components.len() as u8)
         };
         Some((varying, first..first + components.len()))
     }

@@ -3,7 +3,7 @@
 use super::assemble::assemble;
 use super::{files, fixture};
 use crate::dxbc::{self, Container, Rule, SystemValue};
-use crate::{Accuracy, Number, OUTPUT_VERSION, Options};
+use crate::{Accuracy, NumericClass, OUTPUT_VERSION, Options};
 
 #[test]
 fn the_disassembly_is_microsofts() {
@@ -62,8 +62,8 @@ fn signatures_keep_streams_precision_and_packing() {
     let signatures = |name| Container::parse(&fixture(name)).unwrap().signatures().unwrap();
     let pair = &signatures("streams.gs_5_0").outputs[2];
     assert_eq!(
-        (&*pair.semantic.name, pair.stream, pair.register, pair.number),
-        ("PAIR", 1, Some(0), Number::Unsigned)
+        (&*pair.semantic.name, pair.stream, pair.register, pair.class),
+        ("PAIR", 1, Some(0), NumericClass::Uint)
     );
     assert!(signatures("two_sources.ps_5_0").inputs[0].minimum_precision);
     assert_eq!(

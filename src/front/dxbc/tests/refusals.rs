@@ -2,7 +2,8 @@
 
 use super::assemble::{COMPUTE_5_0, assemble, container};
 use super::files;
-use crate::dxbc::{self, Container, MAX_PROGRAM_WORDS};
+use crate::dxbc::{self, Container};
+use crate::front::dxbc::container::MAX_PROGRAM_WORDS;
 use crate::{Error, ErrorKind, Options};
 
 fn refusal(bytes: &[u8]) -> Error {

@@ -4,9 +4,9 @@
 //! vertex at a time, is declared per vertex and interpolated here.
 
 use super::Pixel;
+use crate::NumericClass;
 use crate::ir::{
-    Attribute, BuiltIn, F32, Interpolation, Number, Place, Primitive, Sampling, Term, U32, Value,
-    Varying,
+    Attribute, BuiltIn, F32, Interpolation, Place, Primitive, Sampling, Term, U32, Value, Varying,
 };
 use crate::passes::arithmetic::{f16_to_f32, f32_to_f16};
 
@@ -120,7 +120,7 @@ impl<'a> Pixel<'a> {
         Varying {
             interpolation,
             sampling: sampling.unwrap_or_default(),
-            ..Varying::location(parameter.into(), Number::Float, 4)
+            ..Varying::location(parameter.into(), NumericClass::Float, 4)
         }
     }
 

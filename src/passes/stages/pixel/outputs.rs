@@ -2,7 +2,7 @@
 
 use super::{Pixel, db, packing};
 use crate::descriptor::{Component, NumberKind};
-use crate::ir::{Bool, BuiltIn, Export, ExportTarget, F32, Number, Op, U32, Value, Varying};
+use crate::ir::{Bool, BuiltIn, Export, ExportTarget, F32, Op, U32, Value, Varying};
 use crate::passes::arithmetic::{f16_to_f32, f32_to_f16_toward_zero};
 use crate::passes::formats;
 use crate::passes::stages::invalid;
@@ -158,21 +158,16 @@ impl<'a> Pixel<'a> {
             Some(self.component(export, at, words[at], format))
         });
 
-        let (number, values) = if target.packing == Packing::None {
-            let number = match class {
-                NumericClass::Float => Number::Float,
-                NumericClass::Uint => Number::Unsigned,
-                NumericClass::Sint => Number::Signed,
-            };
-            (number, components)
+        let (class, values) = if target.packing == Packing::None {
+            (class, components)
         } else {
             let packed = packing::pack(target.packing, components, &self.options.target);
             let reason = || format!("MRT{slot} is packed, but no one export has all of its colour");
-            (Number::Unsigned, packed.ok_or_else(|| invalid(reason()))?)
+            (NumericClass::Uint, packed.ok_or_else(|| invalid(reason()))?)
         };
         let output = b.declare_output(Varying {
             blend_index: u8::from(self.state.dual_source && slot == 1),
-            ..Varying::location(target.location.into(), number, 4)
+            ..Varying::location(target.location.into(), class, 4)
         });
         for (value, at) in values.into_iter().zip(0..) {
             if let Some(value) = value {

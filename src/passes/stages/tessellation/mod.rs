@@ -20,9 +20,10 @@ pub use hull::Hull;
 pub use local::Local;
 
 use super::invalid;
-use crate::ir::{Builder, Number, Op, U32, Value, Varying};
+use crate::ir::{Builder, Op, U32, Value, Varying};
 use crate::{
-    Domain, Error, ErrorKind, Phase, Spacing, Tessellation, TessellationPipeline, Winding,
+    Domain, Error, ErrorKind, NumericClass, Phase, Spacing, Tessellation, TessellationPipeline,
+    Winding,
 };
 
 /// The locations that any device has between two stages, less one for the stride.
@@ -30,7 +31,7 @@ const MAX_ROWS: u32 = 31;
 
 /// Four words of a vertex in LDS.
 fn row(location: u32) -> Varying {
-    Varying::location(location, Number::Unsigned, 4)
+    Varying::location(location, NumericClass::Uint, 4)
 }
 
 fn lane(b: &Builder) -> U32<'_> {

@@ -11,10 +11,10 @@ use smallvec::SmallVec;
 
 use crate::ir::{
     self, Access, Bool, Builder, BuiltIn, Domain, Flow, Function, Inst, Lowering, Memory, Modes,
-    Number, Op, PatchMemory, Setup, Type, U32, Update, Value, Varying,
+    Op, PatchMemory, Setup, Type, U32, Update, Value, Varying,
 };
 use crate::passes::sync::is_shared;
-use crate::{Error, ErrorKind, Phase, TessellationPipeline};
+use crate::{Error, ErrorKind, NumericClass, Phase, TessellationPipeline};
 
 /// The most control points that every device has.
 pub const SLOTS: u32 = 32;
@@ -27,7 +27,7 @@ const _: () = assert!(TABLE_WORDS == 4 * SLOTS, "each control point has four wor
 const PRIVATE: Access = Access::new(Memory::Private);
 
 const fn control_point() -> Varying {
-    Varying::location(0, Number::Unsigned, PAGE_WORDS as u8 + 4)
+    Varying::location(0, NumericClass::Uint, PAGE_WORDS as u8 + 4)
 }
 
 fn page_of(index: U32) -> U32 {

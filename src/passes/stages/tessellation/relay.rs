@@ -1,7 +1,8 @@
 //! The vertex shader before a merged hull program, which only hands on the ids of its vertex.
 
 use super::lane;
-use crate::ir::{Builder, BuiltIn, Function, Modes, Number, Place, Setup, U32, Varying};
+use crate::NumericClass;
+use crate::ir::{Builder, BuiltIn, Function, Modes, Place, Setup, U32, Varying};
 
 /// By location.
 const IDS: [BuiltIn; 5] = [
@@ -18,7 +19,7 @@ pub fn read_id(b: &Builder, id: BuiltIn) -> U32<'_> {
     let (Modes::Hull(modes), Some(location)) = (modes, IDS.iter().position(|&it| it == id)) else {
         return b.read_built_in(id, 0);
     };
-    let input = b.declare_input(Varying::location(location as u32, Number::Unsigned, 1));
+    let input = b.declare_input(Varying::location(location as u32, NumericClass::Uint, 1));
     b.read_input_of(input, 0, lane(b).min(modes.input_points - 1))
 }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Accuracy, DepthPromise, Feature, Interlock, Modes, Number, Packing};
+use crate::{Accuracy, DepthPromise, Feature, Interlock, Modes, NumericClass, Packing};
 
 /// Exports the user data.
 const PLAIN: &str = "v_mov_b32 v0, s0; v_mov_b32 v1, s1; v_mov_b32 v2, s2; v_mov_b32 v3, s3
@@ -118,12 +118,12 @@ fn one_lift_serves_many_pipelines() {
     let request = request(PLAIN, json!({ "user_data": "0*4" }));
     let shader = crate::lift(&request.program(), request.state()).unwrap();
     let mut options = Options::default();
-    for (packing, number) in
-        [(Packing::None, Number::Float), (Packing::Unorm10_11_11, Number::Unsigned)]
+    for (packing, class) in
+        [(Packing::None, NumericClass::Float), (Packing::Unorm10_11_11, NumericClass::Uint)]
     {
         options.pipeline.pixel.targets[0].packing = packing;
         let modules = shader.compile(shader.plan().default_key(), &options).unwrap();
-        assert_eq!(modules[0].outputs()[0].number, number);
+        assert_eq!(modules[0].outputs()[0].class, class);
     }
 }
 
