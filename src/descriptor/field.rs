@@ -116,6 +116,8 @@ pub(crate) mod image {
         BASE_ARRAY    (5, 0, 13)  (4, 16, 13);
         /// Only for arrays and cubes: gfx1030 keeps a 1D or 2D image's pitch in the same bits.
         LAST_ARRAY    (5, 13, 13) (4, 0, 13);
+        /// A 3D image is seen as the slices `BASE_ARRAY` to `LAST_ARRAY` of its base level.
+        SLICES        _           (5, 0, 1);
         MAX_MIP       _           (5, 4, 4);
     }
 }

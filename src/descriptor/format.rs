@@ -208,6 +208,9 @@ impl Format {
             (_, Encoding::Fmask, _) => Uint,
             // The hardware does not convert 32-bit components.
             (Unorm | Snorm | Uscaled | Sscaled | SnormNoZero, Encoding::Plain, 32) => Float,
+            // Games read stencil in this way, for its bits.
+            (Float, Encoding::Plain, 8) if data.bytes == 1 => Uint,
+            (Srgb, Encoding::Compressed(4..=6), _) => Unorm,
             (kind, ..) => kind,
         };
         let converts_any_width = data.encoding == Encoding::Plain && !matches!(kind, Float | Srgb);

@@ -208,12 +208,17 @@ impl ImageDescriptor {
     }
 
     /// The width, height and depth of level 0, in texels. An axis that the type lacks is 1.
+    ///
+    /// An RDNA2 view of some slices of a 3D image tells only the least depth that has them.
     #[inline]
     pub fn size(&self) -> [u32; 3] {
         let low_width = field::WIDTH_LOW.bits(self.isa).width;
         let width = self.get(field::WIDTH_HIGH) << low_width | self.get(field::WIDTH_LOW);
         let [height, depth] = match self.image_type() {
             Some(ImageType::D1 | ImageType::D1Array) => [0, 0],
+            Some(ImageType::D3) if self.get(field::SLICES) != 0 => {
+                [self.get(field::HEIGHT), ((self.get(field::DEPTH) + 1) << self.base_level()) - 1]
+            }
             Some(ImageType::D3) => [self.get(field::HEIGHT), self.get(field::DEPTH)],
             _ => [self.get(field::HEIGHT), 0],
         };

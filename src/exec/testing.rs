@@ -67,10 +67,13 @@ fn try_run(runner: Runner, request: &Request, options: &Options) -> Result<Outco
 }
 
 #[test]
-fn the_examples_match_their_assembly_and_pass() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/requests");
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+fn the_request_files_match_their_assembly_and_pass() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folders = ["examples/requests", "tests/requests"].map(|folder| root.join(folder));
+    for entry in folders.iter().flat_map(|folder| folder.read_dir().unwrap()) {
+        let path = entry.unwrap().path();
+        println!("{}", path.display());
+        let bytes = std::fs::read(path).unwrap();
         let example = Request::parse(&bytes).unwrap();
         let mut source: Value = serde_json::from_slice(&bytes).unwrap();
         source["code"].take();

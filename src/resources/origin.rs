@@ -231,6 +231,6 @@ impl Tracer<'_> {
             Some((_, factor @ 1..0x8000_0000)) if factor % 4 == 0 => factor,
             _ => 1 << func.possible_bits(scaled).trailing_zeros().clamp(2, 31),
         };
-        (stride, (constant % stride) & !3)
+        (stride, i64::from(constant as i32).rem_euclid(stride.into()) as u32 & !3)
     }
 }

@@ -5,11 +5,16 @@ use super::section::Id;
 use super::spec::{Glsl, Spv, capability};
 use crate::Feature;
 use crate::back::forms::Form;
-use crate::ir::{Type, Value};
+use crate::ir::{Op, Type, Value};
 
 impl Writer<'_> {
-    pub(super) fn unpack_half(&mut self, word: Value) -> Id {
-        let (word, float) = (self.int(word), self.ty(Type::B32, Form::Float));
+    pub(super) fn unpack_half(&mut self, half: Value) -> Id {
+        let (mut word, float) = (self.int(half), self.ty(Type::B32, Form::Float));
+        if self.func[half].op == Op::F32ToF16 {
+            // NVIDIA's driver drops a conversion to f16 and back, unless something comes between.
+            let (ty, mask) = (self.word_type(), self.word(0xffff));
+            word = self.emit(Spv::BitwiseAnd, ty, [word, mask]);
+        }
         let Some(half) = self.half_type() else {
             let pair = self.shared_type(Spv::TypeVector, &[float, 2]);
             let both = self.extended(Glsl::UnpackHalf2x16, pair, &[word]);

@@ -181,9 +181,16 @@ impl Shape {
     }
 
     pub fn of(form: ImageForm, image: &ImageDescriptor) -> Self {
-        let (Some(image_type), false) = (image.image_type(), image.is_null()) else {
-            return Self::unbound(Geometry::Null);
-        };
+        let null = Self::unbound(Geometry::Null);
+        let Some(image_type) = image.image_type() else { return null };
+        if image.is_null() {
+            let has_one = image.dst_sel().contains(&Swizzle::One);
+            return if has_one {
+                Self { dst_sel: image.get(field::DST_SEL), ..null }
+            } else {
+                null
+            };
+        }
         let Some(format) = image.format() else { return Self::unbound(Geometry::Unusable) };
         if format.is_fmask() {
             return Self::unbound(Geometry::Fmask);

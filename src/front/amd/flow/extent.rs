@@ -18,6 +18,9 @@ pub struct Extent {
     pub code: Vec<u32>,
     /// What [`Shader::hash`](crate::Shader::hash) will be.
     pub hash: u64,
+    /// It reads its own address, to reach constants or subroutines. A shader that is lifted from it
+    /// then serves only this address, which belongs beside the hash in the host's key.
+    pub uses_address: bool,
 }
 
 /// Reads the program at `address`, up to the first end that no branch passes over.
@@ -28,6 +31,7 @@ pub fn measure(isa: Isa, address: u64, memory: &dyn GuestMemory) -> Result<Exten
     let mut code = Vec::new();
     let mut recent: Vec<Step> = Vec::new();
     let (mut length, mut furthest) = (0, address);
+    let mut uses_address = false;
     loop {
         let offset = 4 * length as u32;
         let inst = match decode(isa, &code[length..]) {
@@ -56,6 +60,7 @@ pub fn measure(isa: Isa, address: u64, memory: &dyn GuestMemory) -> Result<Exten
             continue;
         };
         recent.push(step);
+        uses_address |= matches!(control.op, Control::GetPc | Control::Call);
         let target = match control.op {
             Control::Call => None,
             Control::SetPc => long_jump_target(&recent),
@@ -69,7 +74,7 @@ pub fn measure(isa: Isa, address: u64, memory: &dyn GuestMemory) -> Result<Exten
                 if furthest <= step.address =>
             {
                 code.truncate(length);
-                return Ok(Extent { hash: hash(&code), code });
+                return Ok(Extent { hash: hash(&code), code, uses_address });
             }
             Control::GetPc => recent = vec![step],
             Control::Hint | Control::Wait if recent.len() > 1 => _ = recent.pop(),

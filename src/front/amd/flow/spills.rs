@@ -64,6 +64,8 @@ pub fn rename_spills(steps: &mut [Step], wave: WaveSize) {
     let in_order = spills().filter(|spill| spill.writes).chain(spills());
     for spill in in_order {
         let slot = &mut slots[spill.vector.index()][usize::from(spill.lane)];
+        // A lane that is never written holds what the wave started with.
+        is_vector[spill.vector.index()] |= slot.is_none() && !spill.writes;
         if slot.is_none() && !is_vector[spill.vector.index()] {
             if let (Operand::Scalar(register), WaveSize::Wave64) = (spill.scalar, wave) {
                 free += (free ^ u32::from(register.0)) & 1;

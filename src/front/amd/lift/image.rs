@@ -35,6 +35,9 @@ impl<'b> Lifter<'b> {
     pub(super) fn image(&mut self, inst: &ImageInst) -> Result<(), Error> {
         let action = match inst.op.kind {
             ImageKind::IntersectRay | ImageKind::IntersectRay64 => {
+                if inst.dmask != 0xf || inst.result_dwords() != 4 || inst.has(ImageBits::D16) {
+                    return Err(unsupported("a ray's result is four whole words"));
+                }
                 self.intersect_ray(inst);
                 return Ok(());
             }
@@ -63,7 +66,13 @@ impl<'b> Lifter<'b> {
             address.insert_from_slice(0, &direction);
         }
 
-        let b = self.b;
+        let (b, image) = (self.b, self.image_descriptor(inst));
+        if inst.image_type == Some(ImageType::D3) && !action.has_sampler() {
+            let get = |field| self.image_field(&image, field);
+            let first_slice = get(field::SLICES).bit(0).select(get(field::BASE_ARRAY), 0u32);
+            let z = &mut address[if form.has(ImageOption::HalfAddress) { 1 } else { 2 }];
+            *z = (b.val::<u32>(*z) + first_slice).value;
+        }
         let (op, companion): (_, Words) = if action.writes() {
             let data = (0..inst.data_dwords()).map(|at| self.vgpr(Vgpr(inst.data.0 + at)).value);
             (Op::GuestImageWrite, data.collect())
@@ -71,7 +80,6 @@ impl<'b> Lifter<'b> {
             let sampler = action.has_sampler().then(|| self.sampler_descriptor(inst));
             (Op::GuestImageRead, sampler.into_iter().flatten().collect())
         };
-        let image = self.image_descriptor(inst);
         let args = [self.exec().value, b.tuple(&image), b.tuple(&companion), b.tuple(&address)];
         let result = b.emit(op, Type::Vec4, &args, form.to_immediate());
         self.set_image_result(inst, (0..4).map(|at| b.val(b.extract(result, at))));
@@ -85,6 +93,11 @@ impl<'b> Lifter<'b> {
     fn image_descriptor(&self, inst: &ImageInst) -> [Value; 8] {
         let mut words = self.sgprs(inst.resource, inst.resource_dwords());
         std::array::from_fn(|_| words.next().unwrap_or(Value::ZERO))
+    }
+
+    fn image_field(&self, descriptor: &[Value; 8], field: Field) -> U32<'b> {
+        let bits = field.bits(self.program.isa);
+        self.b.val::<u32>(descriptor[bits.word]).field(bits.shift, bits.width)
     }
 
     /// Leaves out what the shader puts in reserved bits, which would hide where the S# is from.
@@ -105,19 +118,20 @@ impl<'b> Lifter<'b> {
         let count = inst.result_dwords();
         let has_status = inst.has(ImageBits::TFE) || inst.has(ImageBits::LWE);
         let data = words.take(count.saturating_sub(has_status.into()).into());
+        let is_odd = inst.has(ImageBits::D16) && inst.components() % 2 == 1;
         let zero = self.b.lit(0);
         for (at, word) in (0..count).zip(data.chain([zero])) {
-            self.set_vgpr(Vgpr(inst.data.0 + at), word);
+            let register = Vgpr(inst.data.0 + at);
+            let is_half = is_odd && at == inst.components() / 2;
+            let word = if is_half { self.vgpr(register).with_field(word, 0, 16) } else { word };
+            self.set_vgpr(register, word);
         }
     }
 
     /// The width, height, depth and number of levels. Layers follow the last axis.
     fn image_size(&self, inst: &ImageInst) -> [U32<'b>; 4] {
         let (isa, words) = (self.program.isa, self.image_descriptor(inst));
-        let get = |field: Field| {
-            let bits = field.bits(isa);
-            self.b.val::<u32>(words[bits.word]).field(bits.shift, bits.width)
-        };
+        let get = |field| self.image_field(&words, field);
         let image_type = get(field::TYPE);
         let is = |types: &[ImageType]| {
             let set: u32 = types.iter().map(|&one| 1 << one as u32).sum();
@@ -136,8 +150,9 @@ impl<'b> Lifter<'b> {
         let base_layer = get(field::BASE_ARRAY);
         let layers = get(field::LAST_ARRAY).max(base_layer) - base_layer + 1;
         let height = is(&[D1]).select(1, is(&[D1Array]).select(layers, shrunk(get(field::HEIGHT))));
+        let slices = get(field::SLICES).bit(0).select(layers, shrunk(get(field::DEPTH)));
         let layers = is(&[Cube, D2Array, D2MultisampledArray]).select(layers, 1);
-        let depth = is(&[D3]).select(shrunk(get(field::DEPTH)), layers);
+        let depth = is(&[D3]).select::<u32>(slices, layers);
 
         let exists = image_type.ge(D1 as u32) & get(field::FORMAT).ne(0);
         let [x, y, z] = [width, height, depth].map(|n| (exists & level.lt(levels)).select(n, 0));

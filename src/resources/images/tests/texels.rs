@@ -112,7 +112,8 @@ fn packed_accesses_move_bits() {
 fn addresses_and_data_can_be_halves() {
     Script::new(Isa::Rdna2, &Texture::places(D2Array, [8, 4, 1], 3, 2), &[])
         .gives("load_mip a16 d16", &[0x1_0003, 0x1_0002], &[halves(3., 1.), halves(2., 1.)])
-        .gives("load dmask:0x7 d16", &[7, 2, 1], &[halves(7., 2.), halves(1., 0.)])
+        // The last half keeps what the load before left there.
+        .gives("load dmask:0x7 d16", &[7, 2, 1], &[halves(7., 2.), halves(1., 1.)])
         .gives("sample_l a16", &[halves(0.9, 0.9), halves(2., 1.)], &floats([3., 1., 2., 1.]))
         .check();
     Script::new(Isa::Rdna2, &Texture::flat("32_32_SINT", [1, 1], &[0, 0]), &[])

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Resources;
 use crate::descriptor::field::Field;
-use crate::ir::{Access, AtomicOp, Bool, ImageForm, Op, Type, U32, Value};
+use crate::ir::{Access, AtomicOp, Bool, F32, ImageForm, Op, Type, U32, Value};
 use crate::resources::images::{Lookup, Origin, Shape, layout};
 use crate::resources::tape::Slot;
 use crate::{BindingKind, DescriptorSource, Error, ErrorKind, Feature, Phase};
@@ -113,6 +113,19 @@ impl<'b> Resources<'b> {
             SamplerState::Known(slots) => self.word(slots[bits.word]).field(bits.shift, width),
             SamplerState::Entry(entry) => entry.field(shift, width),
         }
+    }
+
+    /// The least and the greatest level that a sampler reads. The directory does not tell.
+    pub(super) fn sampler_levels(&mut self, sampler: &Sampler<'b>) -> Option<[F32<'b>; 2]> {
+        use crate::descriptor::field::sampler::{MAX_LOD, MIN_LOD, MIP_FILTER};
+        let SamplerState::Known(slots) = sampler.state else { return None };
+        let [least, most, filter] = [MIN_LOD, MAX_LOD, MIP_FILTER].map(|field| {
+            let bits = field.bits(self.plan.isa);
+            self.word(slots[bits.word]).field(bits.shift, bits.width)
+        });
+        let level =
+            |fixed| filter.ne(0).select::<u32>(fixed, 0).unary::<f32>(Op::UToF32) * 256f32.recip();
+        Some([least, most].map(level))
     }
 
     fn lookup_for(&self, origin: &Origin, candidates: &[&[Slot]]) -> Option<usize> {

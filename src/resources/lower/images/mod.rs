@@ -15,7 +15,7 @@ use crate::ir::{
 };
 use crate::note::Notes;
 use crate::passes::formats;
-use crate::resources::images::{Geometry, Texels};
+use crate::resources::images::{Geometry, Shape, Texels};
 use crate::{BindingKind, Error, ImageBinding, NoteKind, NumericClass, ViewType};
 use address::Address;
 use choice::View;
@@ -64,12 +64,8 @@ impl<'b> Resources<'b> {
 
         for view in views {
             let Some(binding) = ImageBinding::new(view.source, form, view.shape) else {
-                if view.shape.geometry == Geometry::Fmask && form.action == ImageAction::Load {
-                    let words =
-                        self.pack(form, NumericClass::Uint, PLAIN_FMASK.map(|it| b.lit(it)));
+                if let Some(words) = self.read_unbound(form, view.shape, notes) {
                     result = select_words(view.chosen, words, result);
-                } else if view.shape.geometry != Geometry::Null {
-                    notes.add(NoteKind::UnusableImage, Some(b.offset()));
                 }
                 continue;
             };
@@ -99,6 +95,26 @@ impl<'b> Resources<'b> {
             result = select_words(view.chosen, words, result);
         }
         Ok(result)
+    }
+
+    /// What an instruction gives on an image that has no binding, unless that is zeros.
+    fn read_unbound(&self, form: ImageForm, shape: Shape, notes: &mut Notes) -> Option<Value> {
+        let (b, float) = (self.b, NumericClass::Float);
+        match (shape.geometry, form.action) {
+            (Geometry::Fmask, ImageAction::Load) => {
+                Some(self.pack(form, NumericClass::Uint, PLAIN_FMASK.map(|it| b.lit(it))))
+            }
+            (Geometry::Null, ImageAction::Load | ImageAction::Sample) => Some(self.pack(
+                form,
+                float,
+                formats::swizzle(float, shape.swizzle(), [b.lit(0); 4]),
+            )),
+            (Geometry::Null, _) => None,
+            _ => {
+                notes.add(NoteKind::UnusableImage, Some(b.offset()));
+                None
+            }
+        }
     }
 
     /// Whether an instruction takes its level of detail from the other lanes of its quad.

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::choice::Sampler;
 use super::{Texels, Unit};
-use crate::descriptor::CUBE_FACES;
+use crate::descriptor::{CUBE_FACES, NumberKind};
 use crate::ir::{F32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
 use crate::resources::images::layout;
 use crate::{BindingKind, Isa, NoteKind, NumericClass, SamplerBinding, SamplerMode};
@@ -210,7 +210,13 @@ impl<'b> Unit<'_, 'b> {
 
     /// The level nearest to the one that a probe reads.
     fn grid(&mut self, sampler: &Sampler<'b>, probe: &Probe<'b>) -> Grid<'b> {
-        let [wanted, _] = self.query_level(sampler, probe);
+        let [mut wanted, _] = self.query_level(sampler, probe);
+        if wanted.value != Value::ZERO {
+            match self.resources.sampler_levels(sampler) {
+                Some([least, most]) => wanted = wanted.max(least).min(most),
+                None => self.note(NoteKind::TexelLevel),
+            }
+        }
         let mut level = (wanted + 0.5).max(0.0).min(16.0).unary::<u32>(Op::FToU);
         if level.value != Value::ZERO {
             level = level.min(self.level_count() - 1);
@@ -275,10 +281,14 @@ impl<'b> Unit<'_, 'b> {
 
     /// Does to a texel what the host has not.
     fn interpret(&mut self, sampler: &Sampler<'b>, texel: [U32<'b>; 4]) -> [U32<'b>; 4] {
-        let (Texels::Shader(_), Some(reference)) = (self.view.shape.texels, self.address.reference)
+        let (Texels::Shader(format), Some(mut reference)) =
+            (self.view.shape.texels, self.address.reference)
         else {
             return self.components(texel);
         };
+        if format.kind() == NumberKind::Unorm {
+            reference = reference.max(0.0).min(1.0);
+        }
         let depth = self.decoded(texel)[0].cast::<f32>();
         // A comparison has a bit for each of less, equal and greater.
         let outcome = reference.lt(depth).select(1, reference.eq(depth).select::<u32>(2, 4));

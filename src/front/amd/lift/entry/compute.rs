@@ -4,7 +4,7 @@ use super::{invalid, lds_words};
 use crate::front::amd::isa::{Sgpr, Vgpr};
 use crate::front::amd::lift::Lifter;
 use crate::ir::{Op, Setup};
-use crate::{ComputeState, Error};
+use crate::{ComputeState, Error, Isa};
 
 const MAX_THREADS: u64 = 1024;
 
@@ -30,7 +30,9 @@ impl Lifter<'_> {
         let group_ids = group_ids.map(|axis| b.input(Op::GroupId, axis as u64));
         let group_info = state.tg_size.then(|| {
             let wave = b.input::<u32>(Op::WaveIndex, 0);
-            wave << 6 | threads.div_ceil(lanes) | wave.eq(0).select(1u32 << 31, 0)
+            // RDNA2 has the wave's index a second time.
+            let places = if self.program.isa == Isa::Rdna2 { 1 << 6 | 1 << 20 } else { 1u32 << 6 };
+            wave * places | threads.div_ceil(lanes) | wave.eq(0).select(1u32 << 31, 0)
         });
         for (value, register) in group_ids.chain(group_info).zip(first_system.0..) {
             self.set_sgpr(Sgpr(register), value);
