@@ -71,4 +71,4 @@ pub use scale::ResolutionScale;
 pub use shader::{Recompiled, Shader, lift, recompile};
 pub use target::{FloatControls, Graphics, Target};
 pub use tessellation_state::{DomainState, HullState, TessellationPipeline};
-pub use vertex_state::{PrimitiveList, VertexPipeline, VertexState};
+pub use vertex_state::{PrimitiveList, VertexAttribute, VertexPipeline, VertexState};

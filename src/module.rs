@@ -5,7 +5,7 @@ use crate::ir::Varyings;
 use crate::note::Notes;
 use crate::{
     Binding, BindingKind, ConstantBlock, Features, MeshDraw, Modes, Note, Provenance, Stage,
-    Strategy, Varying,
+    Strategy, Varying, VertexAttribute,
 };
 
 /// A guest instruction.
@@ -38,6 +38,7 @@ pub(crate) struct Interface {
     pub subgroup_size: Option<u32>,
     pub bindings: Vec<Binding>,
     pub constants: ConstantBlock,
+    pub attributes: Vec<VertexAttribute>,
     pub notes: Notes,
     /// A module that the command generates around a request has none.
     pub provenance: Option<Provenance>,
@@ -55,6 +56,7 @@ impl Interface {
             subgroup_size: None,
             bindings: Vec::new(),
             constants: ConstantBlock::default(),
+            attributes: Vec::new(),
             notes: Notes::default(),
             provenance: None,
             rules: Rules::default(),
@@ -93,6 +95,12 @@ impl Module {
     /// What a graphics stage takes from the stage before it, or from vertex buffers.
     pub fn inputs(&self) -> &[Varying] {
         &self.varyings.inputs
+    }
+
+    /// Where the inputs of an AMD vertex shader come from, if it was compiled for
+    /// [host inputs](crate::VertexPipeline::host_inputs).
+    pub fn attributes(&self) -> &[VertexAttribute] {
+        &self.interface.attributes
     }
 
     /// What a graphics stage gives to the stage after it, or to the targets.

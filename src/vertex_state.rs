@@ -1,5 +1,7 @@
 //! The state of a vertex program, and that around the last stage before the rasteriser.
 
+use crate::VulkanFormat;
+
 /// The registers that launch a vertex program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -59,6 +61,25 @@ impl Default for VertexPipeline {
             depth_from_minus_one: false,
         }
     }
+}
+
+/// A vertex input of the host's, which stands for a load from a guest buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct VertexAttribute {
+    /// The input's location.
+    pub location: u32,
+    /// The place in [`Resolved::buffers`](crate::Resolved::buffers) of the vertex buffer, which is
+    /// bound from the start of its [`bytes`](crate::Buffer::bytes).
+    pub buffer: u32,
+    /// Where it starts within an element, in bytes.
+    pub offset: u32,
+    /// The bytes from one element to the next.
+    pub stride: u32,
+    /// A format that every device has for vertex buffers.
+    pub format: VulkanFormat,
+    /// It steps with the instance, not with the vertex.
+    pub per_instance: bool,
 }
 
 /// A guest's primitive type that Vulkan does not have.

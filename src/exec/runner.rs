@@ -1,6 +1,6 @@
 //! Takes a request through the three calls, and runs the result.
 
-use super::draw::{MeshCall, rank};
+use super::draw::{MeshCall, guest_attribute, rank};
 use super::host::{Host, Part};
 use super::host_images::Descriptors;
 use super::interpreter::{Fault, Interpreter};
@@ -87,6 +87,7 @@ impl Runner<'_> {
         };
         let (mut state, mut options) = (request.state().clone(), request.options(options));
         let (mut parts, mut stages, call) = (Vec::new(), Vec::new(), request.draw());
+        let mut attributes = call.map(|call| call.attributes.clone()).unwrap_or_default();
         for Lifted { request, shader, descriptors } in programs.iter_mut() {
             let mut draw = Resolved::new();
             shader.plan().resolve(request.user_data(), &state, &mut draw)?;
@@ -100,13 +101,15 @@ impl Runner<'_> {
             let mesh = call.map(|call| MeshCall::new(call, &modules)).transpose();
             let mesh = mesh.map_err(RunError::Draw)?.flatten();
             groups = mesh.as_ref().map_or(groups, |mesh| mesh.groups);
+            let inputs = modules.iter().flat_map(Module::attributes);
+            attributes.extend(inputs.map(|input| guest_attribute(input, &draw, &state)));
             parts.push(Part { draw, descriptors, modules, mesh });
             stages.extend(compiled);
         }
 
         let (host, mut dispatch) = Host::bind(&state, &mut parts, &options.target, groups)?;
         let modules: Vec<_> = parts.into_iter().map(|part| part.modules).collect();
-        let result = match call.map(|draw| Draw { groups, ..draw.clone() }) {
+        let result = match call.map(|draw| Draw { groups, attributes, ..draw.clone() }) {
             Some(draw) => self.draw(&stages, &draw, &mut dispatch, &mut state.frame, &options),
             None => self.dispatch(&stages[0], &mut dispatch, &options),
         };
@@ -129,8 +132,8 @@ impl Runner<'_> {
         options: &Options,
     ) -> Result<Vec<Executable>, Error> {
         match self {
-            Self::Interpreter(_) => pipeline::lower(shader, key, options)
-                .and_then(|lowered| Ok(vec![self.build(lowered, options)?]))
+            Self::Interpreter(_) => pipeline::lower_all(shader, key, options)
+                .and_then(|all| all.into_iter().map(|one| self.build(one, options)).collect())
                 .map_err(|error| shader.source.locate(error)),
             Self::Vulkan(_) => {
                 Ok(shader.compile(key, options)?.into_iter().map(Into::into).collect())

@@ -18,6 +18,7 @@ impl State {
             Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax if a == b => Some(a),
             Op::Xor | Op::ISub if a == b => Some(self.constant(inst.ty, 0)),
             Op::IEq | Op::ULt | Op::SLt if a == b => Some(Value::from_bool(inst.op == Op::IEq)),
+            Op::IAdd if let Some(whole) = self.minuend(a, b).or(self.minuend(b, a)) => Some(whole),
             Op::And | Op::Or | Op::Xor | Op::IAdd | Op::ISub | Op::IMul | Op::UMulHigh => {
                 self.fold_with_constant(inst, self.func.constant(b)?)
             }
@@ -164,6 +165,13 @@ impl State {
         }
         let narrow = self.func[a].ty == Type::B32;
         (op == Op::ULt && narrow && holds(self.func.possible_bits(a).into())).then_some(Value::TRUE)
+    }
+
+    /// The `x` of a `difference` that is `x - part`.
+    #[inline]
+    fn minuend(&self, difference: Value, part: Value) -> Option<Value> {
+        let [x, subtracted, ..] = self.func.defined_by(Op::ISub, difference)?;
+        (subtracted == part).then_some(x)
     }
 
     fn fold_half(&mut self, half: Op, whole: Value) -> Option<Value> {

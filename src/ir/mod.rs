@@ -281,11 +281,6 @@ impl Function {
             self[launched].op == Op::Launched && is_real
         })
     }
-
-    /// Changes the immediate of an instruction that is not a marker or a constant.
-    pub fn set_immediate(&mut self, value: Value, imm: u64) {
-        self.insts[value].imm = imm;
-    }
 }
 
 impl Index<Value> for Function {

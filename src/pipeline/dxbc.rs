@@ -83,6 +83,7 @@ fn lower_one(
     }
     let format = SourceFormat::Dxbc(code.profile);
     let interface = Interface {
+        attributes: Vec::new(),
         stage: code.profile.stage,
         group_size: func.setup.group_size,
         strategy: Strategy::Lane,

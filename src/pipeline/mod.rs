@@ -17,7 +17,7 @@ use crate::passes::{
     waves::Placement,
 };
 use crate::resources::{self, Resources};
-use crate::{BindingKind, Error, GuestMemory, Key, Module, Options, Program, Shader};
+use crate::{BindingKind, Error, GuestMemory, Key, Module, Options, Place, Program, Shader};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -75,7 +75,7 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
         Lower::new(&b, shader, options, placement, &stages, &mut resources, &mut notes);
     ir::rewrite(&shader.func, &b, &mut lowering)?;
     stages.end();
-    let mut binder = resources.finish();
+    let (mut binder, mut attributes) = resources.finish();
     let mut func = b.finish();
     ir::remove_dead_code(&mut func);
     check(&func, "lower", placement.level());
@@ -102,6 +102,11 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
     }
 
     let (bindings, constants) = binder.finish()?;
+    if !attributes.is_empty() {
+        let inputs = func.live_varyings().inputs;
+        let is_read = |at| inputs.iter().any(|it| it.live && it.place == Place::Location(at));
+        attributes.retain(|attribute| is_read(attribute.location));
+    }
     let interface = Interface {
         stage: shader.source.stage,
         group_size: func.setup.group_size,
@@ -110,6 +115,7 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
         subgroup_size: placement.subgroup_size(),
         bindings,
         constants,
+        attributes,
         notes,
         provenance: Some(shader.source.provenance()),
         rules: <_>::default(),

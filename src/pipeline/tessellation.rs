@@ -1,8 +1,9 @@
-//! The programs around the tessellator that take two host stages.
+//! The programs that take two host stages.
 
 use super::{Lowered, lower, lower_as};
 use crate::ir::{Modes, Setup};
 use crate::module::Interface;
+use crate::passes::stages::lists;
 use crate::passes::stages::tessellation::{check_geometry_half, relay};
 use crate::{Error, Isa, Key, Options, Shader, Stage};
 
@@ -27,6 +28,13 @@ pub fn lower_all(shader: &Shader, key: &Key, options: &Options) -> Result<Vec<Lo
             let geometry = lower(shader, key, &options)?;
             check_geometry_half(&geometry.func)?;
             vec![domain, geometry]
+        }
+        (Stage::Vertex, _) if let Some(list) = options.pipeline.vertex.list => {
+            let mut vertex = lower(shader, key, options)?;
+            let func = super::tidy(lists::geometry_shader(&mut vertex.func, list)?, "lists");
+            let provenance = vertex.interface.provenance;
+            let interface = Interface { provenance, ..Interface::unbound(&func) };
+            vec![vertex, Lowered { func, interface }]
         }
         _ => vec![lower(shader, key, options)?],
     })

@@ -195,6 +195,9 @@ impl Request {
             options.pipeline.primitive = topology.rasterised();
         }
         geometry::add_state(&self.file, &mut options.pipeline);
+        if options.pipeline.vertex.list.is_some() {
+            options.pipeline.primitive = crate::Primitive::Triangles;
+        }
         options
     }
 

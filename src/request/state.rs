@@ -160,25 +160,12 @@ impl State {
         self.locate(address).map(|(region, at)| self.regions[region].words[at])
     }
 
-    /// The word that holds the byte at `address`.
-    pub(crate) fn word_mut(&mut self, address: u64) -> Option<&mut u32> {
-        self.locate(address).map(|(region, at)| &mut self.regions[region].words[at])
-    }
-
     pub(crate) fn byte(&self, address: u64) -> Option<u8> {
         self.word(address).map(|word| word.to_le_bytes()[(address % 4) as usize])
     }
 
-    /// Returns false if there is no memory at `address`.
-    pub(crate) fn set_byte(&mut self, address: u64, byte: u8) -> bool {
-        let Some(word) = self.word_mut(address) else { return false };
-        let mut bytes = word.to_le_bytes();
-        bytes[(address % 4) as usize] = byte;
-        *word = u32::from_le_bytes(bytes);
-        true
-    }
-
     /// Stores words from `address`, a multiple of four. Stops and returns false where memory ends.
+    #[cfg(test)]
     pub(crate) fn write(&mut self, mut address: u64, mut words: &[u32]) -> bool {
         while !words.is_empty() {
             let Some((index, range)) = self.piece(address, words.len()) else { return false };

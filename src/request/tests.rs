@@ -108,8 +108,7 @@ fn memory_spans_adjacent_regions_and_the_code() {
     for address in [0, 0xffc, 0x1002, 0x1028, 0x2008, u64::MAX - 3] {
         assert!(!state.read(address, &mut words) && !state.write(address, &words), "{address:#x}");
     }
-    assert!(state.set_byte(0x1002, 0xff) && !state.set_byte(0x1030, 0));
-    assert_eq!((state.word(0x1000), state.byte(0x1003)), (Some(0x44ff_2211), Some(0x44)));
+    assert_eq!((state.word(0x1000), state.byte(0x1003)), (Some(0x4433_2211), Some(0x44)));
     assert_eq!(state.byte(0xfff), None);
 }
 
@@ -164,7 +163,6 @@ fn an_error_names_the_place_and_the_cause() {
     let half = "0*20000000";
     #[rustfmt::skip]
     let cases = [
-        (json!({ "stage": "local" }), "not supported yet: local"),
         (json!({ "version": 2, "new": 0 }), "not supported yet: version 2"),
         (json!({ "version": 0 }), "version: expected 1, not 0"),
         (json!({ "isa": "rdna3" }), "isa: `rdna3` is not one of: gcn2, gcn2-neo, rdna2"),

@@ -1,10 +1,12 @@
 //! Fits a request's draw to the modules of a pipeline, through the public API alone.
 
+mod attributes;
 mod mesh;
 mod neighbours;
 #[cfg(test)]
 mod tests;
 
+pub use attributes::guest_attribute;
 pub use mesh::MeshCall;
 pub use neighbours::missing_stage;
 

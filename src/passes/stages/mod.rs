@@ -7,12 +7,15 @@ mod captures;
 mod geometry;
 #[cfg(all(test, feature = "cli"))]
 mod geometry_tests;
+pub mod lists;
 pub mod mesh;
 mod pixel;
 pub mod tessellation;
 mod vertex;
 pub mod vertex_inputs;
 mod vertex_outputs;
+#[cfg(all(test, feature = "cli"))]
+mod vertex_tests;
 
 use crate::ir::{Bool, Inst, Modes, Value};
 use crate::{Error, ErrorKind, Options, Phase, Shader, Stage};

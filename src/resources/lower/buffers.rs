@@ -54,7 +54,7 @@ impl<'b> Resources<'b> {
         }
     }
 
-    fn shape_words(&self, buffer: &BufferPlan) -> [u32; 2] {
+    pub(super) fn shape_words(&self, buffer: &BufferPlan) -> [u32; 2] {
         [0, 1].map(|at| if buffer.usage.vector { self.key.0[buffer.shape_at + at] } else { 0 })
     }
 

@@ -2,11 +2,10 @@
 
 use super::site::Site;
 use super::{Request, Resources};
-use crate::descriptor::field::buffer as field;
+use crate::Format;
 use crate::ir::{Bool, Op, Payload, Type, U32, Value};
 use crate::passes::formats;
 use crate::resources::buffer::may_straddle;
-use crate::{Format, Swizzle};
 
 impl<'b> Resources<'b> {
     /// `own` is the code of the instruction's format, if it has one.
@@ -17,14 +16,8 @@ impl<'b> Resources<'b> {
         own: Option<u16>,
         d16: bool,
     ) -> Value {
-        let known = [field::FORMAT, field::NUMBER_FORMAT, field::DST_SEL]
-            .map(|field| site.shape.field(field).constant().map(|bits| bits as u32));
-        let selected = match (own, known) {
-            (Some(code), _) => Format::from_code(code).map(|own| (own, formats::identity(own))),
-            (None, [Some(data), Some(number), Some(dst_sel)]) => {
-                Format::decode(site.shape.isa, data, number).zip(Some(Swizzle::decode(dst_sel)))
-            }
-            (None, _) => return self.transfer_any_format(site, request, d16),
+        let Some(selected) = site.shape.selection(own) else {
+            return self.transfer_any_format(site, request, d16);
         };
         let Some((format, dst_sel)) = selected else { return request.gives_zeros() };
         let (b, target, class) = (self.b, self.target, format.numeric_class());

@@ -1,6 +1,7 @@
 //! Turns accesses to guest memory into accesses to bindings, constants and device addresses.
 
 mod any_format;
+mod attributes;
 mod binder;
 mod buffers;
 mod formatted;
@@ -20,7 +21,7 @@ use crate::ir::{
     ScalarAccess, Space, Type, U32, Value,
 };
 use crate::note::Notes;
-use crate::{Error, ErrorKind, NoteKind, Options, Phase, Shader, Target};
+use crate::{Error, ErrorKind, Modes, NoteKind, Options, Phase, Shader, Target, VertexAttribute};
 pub use binder::Binder;
 use buffers::View;
 use shape::Shape;
@@ -87,6 +88,8 @@ pub struct Resources<'b> {
     bound: Vec<Option<Memory>>,
     /// Set by an access that is checked more strictly than the hardware would.
     cut_short: bool,
+    /// The host's vertex inputs so far, if it wants any.
+    attributes: Option<Vec<VertexAttribute>>,
 }
 
 impl<'b> Resources<'b> {
@@ -103,6 +106,8 @@ impl<'b> Resources<'b> {
             let reason = "the key is not one that this shader's plan has resolved";
             return Err(Error::new(ErrorKind::Invalid, Phase::Compile, reason));
         }
+        let wants_attributes =
+            options.pipeline.vertex.host_inputs && b.func().setup.modes == Modes::Vertex;
         let mut resources = Self {
             b,
             source: &shader.func,
@@ -118,14 +123,15 @@ impl<'b> Resources<'b> {
             views: Vec::with_capacity(plan.buffers.len()),
             bound: vec![None; plan.buffers.len()],
             cut_short: false,
+            attributes: wants_attributes.then(Vec::new),
         };
         resources.make_views();
         Ok(resources)
     }
 
-    /// Gives the bindings so far, to which later passes may add.
-    pub fn finish(self) -> Binder {
-        self.binder
+    /// Gives the bindings so far, to which later passes may add, and the vertex inputs.
+    pub fn finish(self) -> (Binder, Vec<VertexAttribute>) {
+        (self.binder, self.attributes.unwrap_or_default())
     }
 
     /// The replacement of an instruction, if it is one of those that concern resources.
@@ -283,6 +289,11 @@ impl<'b> Resources<'b> {
         if candidates.is_empty() || candidates.iter().any(|buffer| self.is_stale(&buffer.words)) {
             let site = self.untraced_site(request);
             return self.transfer(&site, request);
+        }
+        if let [only] = candidates
+            && let Some(read) = self.read_attribute(only.target as usize, request)
+        {
+            return read;
         }
         let words = [0, 1, 2, 3].map(|at| b.extract(request.base, at));
         self.select_candidate(&words, candidates, |this, candidate, chosen| {

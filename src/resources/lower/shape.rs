@@ -1,9 +1,10 @@
 //! Decodes a V# in shader code. Given the constants of a key, it all folds.
 
-use crate::Isa;
 use crate::descriptor::field::{Field, buffer as field};
 use crate::ir::{Bool, Builder, U32};
+use crate::passes::formats;
 use crate::resources::buffer::UNALIGNED;
+use crate::{Format, Isa, Swizzle};
 
 /// How a buffer is laid out and checked.
 #[derive(Clone, Copy)]
@@ -110,6 +111,17 @@ impl<'b> Shape<'b> {
             Some(known) => word.like(known as u32 >> bits.shift & bits.mask()),
             None => word.field(bits.shift, bits.width),
         }
+    }
+
+    /// The format and `DST_SEL` of an access, if they are known here; the inner `None` is a format
+    /// that means nothing. `own` is the code of the instruction's format, if it has one.
+    pub fn selection(&self, own: Option<u16>) -> Option<Option<(Format, [Swizzle; 4])>> {
+        if let Some(code) = own {
+            return Some(Format::from_code(code).map(|own| (own, formats::identity(own))));
+        }
+        let known = |field| self.field(field).constant().map(|bits| bits as u32);
+        let format = Format::decode(self.isa, known(field::FORMAT)?, known(field::NUMBER_FORMAT)?);
+        Some(format.zip(Some(Swizzle::decode(known(field::DST_SEL)?))))
     }
 
     /// The byte at `offset` in record `index`, from the start of the buffer.

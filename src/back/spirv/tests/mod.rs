@@ -26,6 +26,7 @@ pub fn compile(func: &Function, target: &Target) -> Result<Module, Error> {
         registers: None,
     };
     let interface = Interface {
+        attributes: Vec::new(),
         stage: Stage::Compute,
         group_size: func.setup.group_size,
         strategy: Strategy::Lane,
