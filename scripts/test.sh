@@ -38,4 +38,4 @@ if [[ ! -d $WAVELIFT_TOOLS/loader ]]; then
     . scripts/env.sh
 fi
 
-cargo test --locked "$@"
+cargo test --locked --features cache "$@"

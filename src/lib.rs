@@ -3,6 +3,8 @@
 mod accuracy;
 mod assembly;
 mod back;
+#[cfg(feature = "cache")]
+pub mod cache;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
@@ -29,6 +31,8 @@ mod request;
 mod resources;
 mod scale;
 mod shader;
+#[cfg(feature = "cache")]
+mod stored;
 mod target;
 mod tessellation_state;
 #[cfg(test)]

@@ -18,6 +18,8 @@ mod plan;
 mod planner;
 mod register;
 mod resolved;
+#[cfg(feature = "cache")]
+mod stored;
 mod tape;
 #[cfg(all(test, feature = "cli"))]
 mod tests;

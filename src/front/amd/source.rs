@@ -1,7 +1,12 @@
 //! What a lifted shader remembers of its machine code.
 
 use super::isa::Row;
+#[cfg(feature = "cache")]
+use super::isa::{Control, Op, rows};
 use crate::{Error, Isa, Location, Provenance, SourceFormat, Stage, StageState};
+
+/// What stands for a mnemonic where there is no instruction.
+const ENTRY: &str = "entry";
 
 /// Words outside the program that lifting relied on: a callee, or a jump table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +51,7 @@ impl Source {
 
     pub fn location(&self, offset: u32) -> Location {
         let found = self.instructions.iter().find(|&&(at, _)| at == offset);
-        Location { offset, mnemonic: found.map_or("entry", |(_, row)| row.mnemonic) }
+        Location { offset, mnemonic: found.map_or(ENTRY, |(_, row)| row.mnemonic) }
     }
 
     /// Adds the shader, and the name of the instruction at the error's offset.
@@ -56,5 +61,30 @@ impl Source {
             Some(offset) => error.in_instruction(self.location(offset).mnemonic),
             None => error,
         }
+    }
+}
+
+#[cfg(feature = "cache")]
+impl Source {
+    /// The location whose mnemonic has this text.
+    pub fn location_named(offset: u32, mnemonic: &str) -> Location {
+        let mut all = [Isa::Rdna2, Isa::Gcn2Neo, Isa::Gcn2].into_iter().flat_map(rows);
+        let found = all.find(|row| row.mnemonic == mnemonic);
+        Location { offset, mnemonic: found.map_or(ENTRY, |row| row.mnemonic) }
+    }
+
+    pub fn reads_its_address(&self) -> bool {
+        self.instructions.iter().any(|(_, row)| row.op == Op::Control(Control::GetPc))
+    }
+
+    /// Whether a register ever holds an address of code.
+    pub fn handles_addresses(&self) -> bool {
+        use Control::*;
+        self.instructions.iter().any(|(_, row)| {
+            matches!(
+                row.op,
+                Op::Control(GetPc | SetPc | SwapPc | Call | Fork | ForkIndirect | Join)
+            )
+        })
     }
 }

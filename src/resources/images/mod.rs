@@ -12,6 +12,8 @@ pub use binding::{
     DescriptorSource, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
 };
 pub use directory::{Directory, layout};
+#[cfg(feature = "cache")]
+pub use plan::ImageUse;
 pub use plan::{ImagePlan, Lookup};
 pub use planner::{ImagePlanner, ImageSites, Origin};
 pub use shape::{Geometry, Shape, Texels};

@@ -24,7 +24,7 @@ pub use instruction::*;
 pub use op::*;
 pub use operand::*;
 pub use registers::{Registers, Usage};
-#[cfg(test)]
+#[cfg(any(test, feature = "cache"))]
 pub use table::rows;
 pub use table::{Encoding, Row, Signature, Trait};
 #[cfg(test)]

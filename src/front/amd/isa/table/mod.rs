@@ -244,7 +244,7 @@ pub(super) fn row(index: u16) -> &'static Row {
 }
 
 /// Every opcode of `isa`.
-#[cfg(test)]
+#[cfg(any(test, feature = "cache"))]
 pub fn rows(isa: Isa) -> impl Iterator<Item = &'static Row> {
     ROWS.iter().filter(move |row| row.opcode(isa).is_some())
 }
