@@ -150,8 +150,8 @@ records! {
     Module { spirv, features, modes, varyings, interface }
     Varyings { inputs, outputs }
     Interface {
-        stage, group_size, strategy, forced_by, subgroup_size, bindings, constants, notes,
-        provenance, rules,
+        stage, group_size, strategy, forced_by, subgroup_size, bindings, attributes, constants,
+        notes, provenance, rules,
     }
     Tessellation { input_points, output_points, domain, spacing, winding, point_mode }
     GeometryModes { input, output, max_vertices, invocations }
@@ -162,6 +162,7 @@ records! {
     ImageBinding { source, storage, view_type, multisampled, format, class, level }
     SamplerBinding { source, mode }
     MeshDraw { assembly, primitives_per_group, groups_per_primitive }
+    VertexAttribute { location, buffer, offset, stride, format, per_instance }
     Note { kind, offset }
     Provenance { format, hash, instruction_count, output_version }
     Profile { stage, model }
@@ -215,6 +216,7 @@ stored_as! {
         list.into_iter().for_each(|rule| rules.add(rule));
         Some(rules)
     };
+    VulkanFormat as String: |format| format.name().into(), |name| Self::from_name(&name);
     Location as (u32, String): |at| (at.offset, at.mnemonic.into()), |found| {
         Some(Source::location_named(found.0, &found.1))
     };
