@@ -38,11 +38,20 @@ lavapipe() {
 }
 
 # To leave files out of one run: except='llvm/@(one|other).*' lavapipe 8 "${compute[@]}"
-compute=(llvm/{int,float,flow}-*.json aco-run/{skinning,prefix_sum}.cs.*.json scale/scale-1k.*.json)
+waves=(llvm/{special,private,lds,jump,wave,mask,random,work}-*.json shadps4/*.json field/*.json scale/*.json)
+plain=(llvm/!(special|private|lds|jump|wave|mask|random|work)-*.json kyty/*.json aco-run/*.json)
+# Lavapipe flushes denormals whatever a module asks, and takes minutes to compile the largest files.
+beyond_lavapipe='@(llvm/special-denormal|scale/scale-100k).*'
 
-interpreter 32 "${compute[@]}"
-lavapipe 8 "${compute[@]}"
-compile 32 "${compute[@]}" scale/scale-{10k,100k}.*.json
+interpreter 32 "${waves[@]}" "${plain[@]}"
+interpreter 4 "${waves[@]}"
+interpreter 64 "${waves[@]}"
+except=$beyond_lavapipe lavapipe 8 "${waves[@]}" "${plain[@]}"
+except=$beyond_lavapipe lavapipe 4 "${waves[@]}"
+except=$beyond_lavapipe lavapipe 16 "${waves[@]}"
+compile 32 "${waves[@]}" "${plain[@]}" kyty-cfg/*.json
+compile 8 "${waves[@]}" kyty-cfg/*.json
+compile 64 "${waves[@]}" kyty-cfg/*.json
 
 if ((${#failed[@]})); then
     printf 'Failed: %s\n' "${failed[@]}" >&2

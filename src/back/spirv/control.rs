@@ -5,7 +5,7 @@ use cranelift_entity::EntityRef;
 use super::Writer;
 use super::section::Id;
 use super::spec::Spv;
-use crate::ir::{Class, Function, Inst, Op, Value};
+use crate::ir::{Class, Function, Inst, Op, Type, Value};
 
 /// A universal limit of SPIR-V.
 const MAX_NESTING: u32 = 1023;
@@ -191,7 +191,13 @@ impl Writer<'_> {
         };
         let func = self.func;
         for (index, param) in func.params(inst.args[1]).enumerate() {
-            let next = self.operand(func[param].args[1], self.forms.of(param));
+            let (given, form) = (func[param].args[1], self.forms.of(param));
+            let mut next = self.operand(given, form);
+            // NVIDIA's driver crashes where a condition from before the loop comes round its end.
+            if func[param].ty == Type::Bool && next < header && func[given].op != Op::Const {
+                let ty = self.ty(Type::Bool, form);
+                next = self.emit(Spv::CopyObject, ty, [next]);
+            }
             self.code.0[first_phi + (index + 1) * PHI_WORDS - 2] = next;
         }
         let again = self.int(inst.args[0]);

@@ -43,6 +43,7 @@ pub enum Spv {
     VectorExtractDynamic = 77,
     CompositeConstruct = 80,
     CompositeExtract = 81,
+    CopyObject = 83,
     SampledImage = 86,
     ImageSampleImplicitLod = 87,
     ImageSampleExplicitLod = 88,

@@ -99,6 +99,17 @@ fn inverse_compares_and_empty_arms_take_no_instruction() {
 }
 
 #[test]
+fn a_condition_from_before_a_loop_is_copied_inside_it() {
+    let body = "
+        %less = ult %x, %y
+        loop true
+            %again = param true, %less
+            store[buffer0] true, 0, 1
+        repeat %again";
+    assert_counts(&text_for(&minimal(), body), &[("OpCopyObject", 1)]);
+}
+
+#[test]
 fn only_counts_that_may_be_too_large_are_masked() {
     let body = "
         %count = ushr %y, 27
