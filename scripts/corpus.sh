@@ -53,6 +53,10 @@ compile 32 "${waves[@]}" "${plain[@]}" kyty-cfg/*.json
 compile 8 "${waves[@]}" kyty-cfg/*.json
 compile 64 "${waves[@]}" kyty-cfg/*.json
 
+interpreter 32 dxbc-run
+lavapipe 8 dxbc-run
+compile 32 dxbc
+
 if ((${#failed[@]})); then
     printf 'Failed: %s\n' "${failed[@]}" >&2
     exit 1

@@ -134,6 +134,7 @@ impl Graphics {
     const LAVAPIPE: Self = Self {
         features: (Self::DESKTOP.features.with(Feature::Barycentrics, false))
             .with(Feature::FullyCovered, false)
+            .with(Feature::SparseResidency, false)
             .with(Feature::VertexSubgroups, false),
         max_mesh_invocations: 1024,
         ..Self::DESKTOP

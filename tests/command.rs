@@ -83,6 +83,26 @@ fn assert_has(text: &str, part: &str) {
 }
 
 #[test]
+fn direct3d_containers_are_known_by_their_content() {
+    let (desk, shader) = (Desk::new(), include_bytes!("dxbc/shaders/classes.ps_5_0.dxbc"));
+    desk.put("in/notes.o", "no shader");
+    for name in ["a.cso", "b.o", "c.bin", "d"] {
+        fs::write(desk.path("in").join(name), shader).unwrap();
+    }
+    desk.exits(0, "compile in -o out");
+    assert_eq!(desk.files_in("out"), ["a.spv", "b.spv", "c.spv", "d.spv"]);
+    let listing = include_str!("dxbc/shaders/classes.ps_5_0.asm");
+    assert_eq!(desk.exits(0, "disasm in/b.o").out, listing);
+
+    let facts = desk.exits(0, "inspect in/a.cso").out;
+    assert_has(&facts, "resource cb1: Instances, 272 bytes");
+    assert_has(&facts, "32: uint which");
+
+    fs::write(desk.path("old.cso"), [0, 3, 0xff, 0xff, 0xff, 0xff, 0, 0]).unwrap();
+    assert_has(&desk.exits(1, "compile old.cso -o old.spv").err, "Direct3D 9");
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let desk = Desk::new();
     for (arguments, cause) in [

@@ -1,10 +1,15 @@
 //! Pins the modules of the fixtures to the output version, on which caches rely.
+//!
+//! `WAVELIFT_UPDATE=1 cargo test --test output` records new fixtures, or a new version.
+//! `WAVELIFT_UPDATE=unreleased` also accepts changed modules, for a version that no release has.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use wavelift::OUTPUT_VERSION;
+use wavelift::{
+    ComputeState, Isa, NoMemory, OUTPUT_VERSION, Options, Program, SourceFormat, Stage, StageState,
+};
 
 const FIXTURES: [&str; 3] = ["examples/requests", "tests/dxbc/rules", "tests/dxbc/shaders"];
 const RECORD: &str = "tests/output.txt";
@@ -47,10 +52,28 @@ fn the_output_changes_only_with_its_version() {
     let has_changed =
         |line: &&str| pinned.lines().any(|old| name(old) == name(line) && old != *line);
     let changed: Vec<_> = hashes.lines().filter(has_changed).collect();
-    assert!(changed.is_empty(), "raise OUTPUT_VERSION, since these have changed: {changed:#?}");
+    let update = std::env::var_os("WAVELIFT_UPDATE");
+    assert!(
+        changed.is_empty() || update.as_ref().is_some_and(|it| it == "unreleased"),
+        "these have changed: {changed:#?}\nRaise OUTPUT_VERSION. If no release has this one, run \
+         `WAVELIFT_UPDATE=unreleased cargo test --test output` instead."
+    );
 
-    if std::env::var_os("WAVELIFT_UPDATE").is_some() {
+    if update.is_some() {
         return std::fs::write(root.join(RECORD), heading + &hashes).unwrap();
     }
     assert!(pinned == hashes, "{RECORD} is out of date: run this test with WAVELIFT_UPDATE=1");
+}
+
+#[test]
+fn an_amd_module_says_where_it_comes_from() {
+    const NOP_AND_END: [u32; 2] = [0xbf80_0000, 0xbf81_0000];
+    let program =
+        Program::new(Isa::Rdna2, &NOP_AND_END, StageState::Compute(ComputeState::new([64, 1, 1])));
+    let shader = wavelift::lift(&program, &NoMemory).unwrap();
+    let modules = shader.compile(shader.plan().default_key(), &Options::default()).unwrap();
+    let found = modules[0].provenance();
+    assert_eq!(found.format, SourceFormat::Amd(Isa::Rdna2, Stage::Compute));
+    assert_eq!((found.hash, found.instruction_count), (shader.hash(), 2));
+    assert_eq!(found.output_version, OUTPUT_VERSION);
 }

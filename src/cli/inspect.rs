@@ -328,8 +328,11 @@ impl fmt::Display for ShaderFacts {
 impl fmt::Display for ModuleFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { stage, spirv_words, group_size: [x, y, z], strategy, .. } = self;
-        writeln!(f, "{stage} module: {spirv_words} words, workgroups of {x} x {y} x {z}")?;
-        write!(f, "  strategy: {strategy}")?;
+        write!(f, "{stage} module: {spirv_words} words")?;
+        if *x > 0 {
+            write!(f, ", workgroups of {x} x {y} x {z}")?;
+        }
+        write!(f, "\n  strategy: {strategy}")?;
         if let Some(size) = self.subgroup_size {
             write!(f, ", in full subgroups of {size}")?;
         }

@@ -84,7 +84,9 @@ impl GraphicsSupport {
         let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
         let mut mesh = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
         let mut conservative = vk::PhysicalDeviceConservativeRasterizationPropertiesEXT::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut all = vk::PhysicalDeviceProperties2::default()
+            .push_next(&mut driver)
             .push_next(&mut subgroups)
             .push_next(&mut sizes);
         if has(ext::mesh_shader::NAME) {
@@ -95,6 +97,10 @@ impl GraphicsSupport {
         }
         unsafe { vulkan.get_physical_device_properties2(device, &mut all) };
         let max_geometry_vertices = all.properties.limits.max_geometry_output_vertices;
+
+        // Lavapipe 26 crashes when it is asked whether a sampled texel is resident.
+        let residency = core.shader_resource_residency
+            & u32::from(driver.driver_id != vk::DriverId::MESA_LLVMPIPE);
 
         use {Feature::*, vk::ShaderStageFlags as Stages};
         let has_subgroups = |stages| subgroups.supported_stages.contains(stages).into();
@@ -114,7 +120,7 @@ impl GraphicsSupport {
             (VertexStores, core.vertex_pipeline_stores_and_atomics),
             (PixelStores, core.fragment_stores_and_atomics),
             (GatherOffsets, core.shader_image_gather_extended),
-            (SparseResidency, core.shader_resource_residency),
+            (SparseResidency, residency),
             (Demote, vk::TRUE),
             (Barycentrics, chain.barycentric.fragment_shader_barycentric),
             (PixelInterlock, chain.interlock.fragment_shader_pixel_interlock),

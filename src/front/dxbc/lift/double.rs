@@ -41,7 +41,9 @@ impl<'a> Lifter<'a> {
         use Opcode::*;
         let b = self.b;
         if let FToD | IToD | UToD | DMovC = opcode {
-            let word: U32 = b.val(self.source(1, 1 << rank)[rank]);
+            // A condition belongs to its half, while conversions are taken in turn.
+            let at = if opcode == DMovC { half } else { rank };
+            let word: U32 = b.val(self.source(1, 1 << at)[at]);
             return match opcode {
                 FToD => word.unary(Op::F32ToF64),
                 IToD => word.unary(Op::SToF64),

@@ -39,7 +39,7 @@ fn tested() -> HashSet<Opcode> {
 
 pub fn section() -> String {
     let mut text = String::from(
-        "\n## DXBC\n\nNo opcode of Shader Model 4.0 to 5.1 is refused. [dxbc.md](dxbc.md#limits) lists where a result may differ.\n\n\
+        "\n## DXBC\n\nNo opcode of Shader Model 4.0 to 5.1 is refused. [direct3d.md](direct3d.md#limits) lists where a result may differ.\n\n\
          | family | opcodes | run by a test |\n| --- | --- | --- |\n",
     );
     let tested = tested();

@@ -10,14 +10,11 @@ fn target<const N: usize>(index: u32, texels: [f32; N]) -> Value {
     json!({ "index": index, "words": floats(texels), "tolerance": 1e-5 })
 }
 
-/// An attribute that equals the position within a target of `size` by `size` pixels.
-fn pixel_coordinates(size: f32) -> Value {
-    json!([[0, 0, 0, 0], [2.0 * size, 0, 0, 0], [0, 2.0 * size, 0, 0]])
-}
-
+/// The attribute is the position in pixels. A device may cut the triangle along the viewport's
+/// diagonals, so the pixel lies off them.
 fn evaluated() -> Value {
     let fields = json!({
-        "draw": { "samples": 4, "params": [pixel_coordinates(1.0)] },
+        "draw": { "samples": 4, "viewports": [[0, -2, 4, 4, 0, 1]], "params": [[[0, -2, 0, 0], [8, -2, 0, 0], [0, 6, 0, 0]]] },
         "expect": { "targets": [
             target(0, [0.25, 0.625, 0.875, 0.375]),
             // A centroid may be anywhere that is covered.

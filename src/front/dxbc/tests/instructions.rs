@@ -66,6 +66,7 @@ cases! {
 
     dge_and_dne_know_nan: run("dge r0.xz, r1.xyzw, r2.xyzw; dne r0.yw, r1.xyzw, r2.xyzw", &doubles(&[2.0, f64::NAN, 2.0, f64::NAN]), [ALL, 0, 0, ALL]);
     dmov_saturates_and_swaps: run("dmov_sat r0.xyzw, -r1.zwxy", &doubles(&[-0.25, -7.0]), two_doubles([1.0, 0.25]));
+    dmovc_tests_the_second_component_for_the_second_double: run("dmovc r0.zw, r3.xyxx, r1.xyzw, r2.xyzw", &[doubles(&[1.0, 2.0, 3.0, 4.0]), vec![0, 1]].concat(), two_doubles([0.0, 2.0]));
     drcp_is_exact_where_it_can_be: run("drcp r0.xyzw, r1.xyzw", &doubles(&[8.0, 3.0]), two_doubles([0.125, 1.0 / 3.0]));
     a_conversion_to_the_second_double_takes_the_first_component: run("itod r0.zw, r1.yxxx", &[1, -6i32 as u32], two_doubles([0.0, -6.0]));
 

@@ -18,6 +18,7 @@ mod assemble;
 mod bindings;
 pub mod coverage;
 mod draws;
+mod effects;
 mod flow;
 mod instructions;
 mod reader;
@@ -122,6 +123,20 @@ fn check(json: &Value) {
 fn rules() -> Vec<Value> {
     let read = |path| serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     files("rules", "json").into_iter().map(read).collect()
+}
+
+/// The default target has features that the tests' device may lack.
+#[test]
+fn the_fixtures_are_valid_for_a_desktop_device() {
+    for path in files("shaders", "dxbc") {
+        let module = crate::dxbc::compile(&std::fs::read(&path).unwrap(), &Options::default());
+        let bytes: Vec<_> =
+            module.unwrap().spirv().iter().flat_map(|it| it.to_le_bytes()).collect();
+        let mut validator = std::process::Command::new("spirv-val");
+        let (_, errors) =
+            crate::testing::pipe(validator.args(["--target-env", "vulkan1.3"]), &bytes);
+        assert!(errors.is_empty(), "{path:?}: {errors}");
+    }
 }
 
 #[test]

@@ -9,10 +9,7 @@ use crate::{Accuracy, NumericClass, OUTPUT_VERSION, Options};
 fn the_disassembly_is_microsofts() {
     for path in files("shaders", "asm") {
         let bytes = std::fs::read(path.with_extension("dxbc")).unwrap();
-        // Microsoft's prints the reference of this one instruction as an integer.
-        let expected = std::fs::read_to_string(&path)
-            .unwrap()
-            .replace("s0.x, l(0x3e800000)", "s0.x, l(0.250000)");
+        let expected = std::fs::read_to_string(&path).unwrap();
         assert_eq!(Container::parse(&bytes).unwrap().disassemble().unwrap(), expected, "{path:?}");
     }
 }

@@ -28,12 +28,13 @@ fn samplers(plain: &str, comparing: &str) -> [Value; 2] {
 fn textures() -> Value {
     let depths = floats((0..16u8).map(|at| 0.1 * f32::from(at % 4) + 0.2 * f32::from(at / 4)));
     let [plain, comparing] = samplers("s1", "s0");
+    // For the load from `total`, Microsoft's compiler swizzles alpha into place, which is 1.
     #[rustfmt::skip]
     let results = [
         1.0, 1.0, 0.0, 0.0,      10.0, 11.0, 7.0, 6.0,     1.0, 1.0, 0.0, 0.0,
         8.0, 9.0, 5.0, 4.0,      0.0, 0.0, 0.0, 0.0,       13.0, 14.0, 10.0, 9.0,
         1.0, 1.0, 1.0, 1.0,      1.0, 0.0, 6.0, 3.0,       11.0, 13.0, 4.0, 0.0,
-        0.375, -0.125, 0.0, 0.0, -9.0, 21.0, 31.0, 40.0,   53.0, 61.0, 73.0, 0.0,
+        0.375, -0.125, 0.0, 0.0, -9.0, 21.0, 31.0, 1.0,    53.0, 61.0, 73.0, 0.0,
         12.0, -2.0, 0.0, 0.0,
     ];
     let fields = json!({

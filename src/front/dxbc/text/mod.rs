@@ -101,6 +101,8 @@ impl Listing<'_> {
         self.suffixes(f, instruction)?;
         let destination = operands.first().filter(|_| opcode.destinations() > 0);
         for (at, (operand, &kind)) in operands.iter().zip(opcode.operands()).enumerate() {
+            // Microsoft's prints all literals of these as integers, as their offsets are.
+            let kind = if opcode.name().starts_with("gather4_po") { b'i' } else { kind };
             let wanted = destination.filter(|_| takes_precision_of_result(opcode, at));
             let text =
                 Text { wanted: wanted.map(|it| it.precision()), ..Text::new(code, operand, kind) };
