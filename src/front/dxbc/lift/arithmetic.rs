@@ -17,8 +17,8 @@ impl<'a> Lifter<'a> {
         let (destinations, sources) = self.operands.split_at(opcode.destinations());
         let mask = destinations.iter().fold(0, |mask, destination| mask | destination.mask);
         let mut words = [ZEROS; 4];
-        for at in 0..sources.len() {
-            words[at] = self.source(destinations.len() + at, mask);
+        for (at, source) in (destinations.len()..).zip(&mut words[..sources.len()]) {
+            *source = self.source(at, mask);
         }
         let mut results = [ZEROS; 2];
         for at in components(mask) {

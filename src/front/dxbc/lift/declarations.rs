@@ -26,6 +26,9 @@ const MAX_INSTANCES: u32 = 4 * REGISTERS as u32;
 /// The number that declarations give `SV_SampleIndex`.
 const SAMPLE_INDEX: u32 = 10;
 
+/// The ranges of resources, each with its declaration.
+pub type Ranges<'a> = Vec<(Range, &'a Instruction)>;
+
 /// An `x#` or a `g#`: a part of private or shared memory. All three count words or elements.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Array {
@@ -73,7 +76,7 @@ pub struct Declarations<'a> {
 }
 
 impl<'a> Declarations<'a> {
-    pub fn read(code: &'a Code) -> Result<(Self, Vec<(Range, &'a Instruction)>), Error> {
+    pub fn read(code: &'a Code) -> Result<(Self, Ranges<'a>), Error> {
         let modes = match code.profile.stage {
             Stage::Vertex => Modes::Vertex,
             Stage::Hull => Modes::Hull(Tessellation::default()),

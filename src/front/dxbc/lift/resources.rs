@@ -1,8 +1,9 @@
 //! Finds the resource that an operand names, and gives it a binding when it is first used.
 
 use super::Lifter;
+use super::declarations::Ranges;
 use crate::dxbc::Registers;
-use crate::front::dxbc::code::{Extension, Instruction};
+use crate::front::dxbc::code::Extension;
 use crate::front::dxbc::operand::{File, Index, Operand};
 use crate::front::dxbc::range::{MAX_ROWS, Range, Shape, Texels};
 use crate::front::dxbc::{Bindable, Register, RegisterClass};
@@ -33,7 +34,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn new(mut ranges: Vec<(Range, &Instruction)>) -> Result<Self, Error> {
+    pub fn new(mut ranges: Ranges) -> Result<Self, Error> {
         let key = |(range, _): &(Range, _)| (range.register.class, range.id);
         ranges.sort_by_key(key);
         if let Some([_, (_, again)]) = ranges.array_windows().find(|[a, b]| key(a) == key(b)) {
