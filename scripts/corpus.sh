@@ -39,7 +39,7 @@ lavapipe() {
 
 # To leave files out of one run: except='llvm/@(one|other).*' lavapipe 8 "${compute[@]}"
 waves=(llvm/{special,private,lds,jump,wave,mask,random,work}-*.json shadps4/*.json field/*.json scale/*.json)
-plain=(llvm/!(special|private|lds|jump|wave|mask|random|work)-*.json kyty/*.json aco-run/*.json)
+plain=(llvm/{int,float,flow,atomic,descriptor,format,memory}-*.json kyty/*.json aco-run/*.json)
 # Lavapipe flushes denormals whatever a module asks, and takes minutes to compile the largest files.
 beyond_lavapipe='@(llvm/special-denormal|scale/scale-100k).*'
 

@@ -10,7 +10,7 @@ use crate::ir::{Op, Type, Value};
 impl Writer<'_> {
     pub(super) fn unpack_half(&mut self, half: Value) -> Id {
         let (mut word, float) = (self.int(half), self.ty(Type::B32, Form::Float));
-        if self.func[half].op == Op::F32ToF16 {
+        if self.func[half].op == Op::PackHalf {
             // NVIDIA's driver drops a conversion to f16 and back, unless something comes between.
             let (ty, mask) = (self.word_type(), self.word(0xffff));
             word = self.emit(Spv::BitwiseAnd, ty, [word, mask]);

@@ -110,6 +110,15 @@ fn a_condition_from_before_a_loop_is_copied_inside_it() {
 }
 
 #[test]
+fn a_mask_stands_between_a_conversion_to_f16_and_its_inverse() {
+    let body = "
+        %half = pack_half %x
+        %single = unpack_half %half
+        store[buffer0] true, 0, %single";
+    assert_counts(&text_for(&Target::default(), body), &[("OpBitwiseAnd", 1)]);
+}
+
+#[test]
 fn only_counts_that_may_be_too_large_are_masked() {
     let body = "
         %count = ushr %y, 27
