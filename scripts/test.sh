@@ -3,17 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/env.sh
-
-apt_install() {
-    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
-    for package; do
-        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-    done
-    ((${#missing[@]})) || return 0
-    ((EUID == 0)) || apt=(sudo "${apt[@]}")
-    "${apt[@]}" update
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-}
+. scripts/apt.sh
 
 conda_install() {
     micromamba create -y -q -p "$WAVELIFT_TOOLS" --override-channels -c conda-forge \

@@ -1,0 +1,93 @@
+//! Lifting and compiling.
+
+use std::ffi::c_void;
+
+use wavelift::cache::CachedShader;
+use wavelift::{Key, Plan, Shader};
+
+use crate::boundary::{borrow, free, give, items};
+use crate::cache::WaveliftCache;
+use crate::error::{WaveliftStatus, guard};
+use crate::module::WaveliftModules;
+use crate::options::WaveliftOptions;
+use crate::program::{Memory, WaveliftProgram, WaveliftRead};
+
+/// A lifted program. It depends on neither descriptor values nor the host.
+pub struct WaveliftShader(Lifted);
+
+enum Lifted {
+    Alone(Box<Shader>),
+    Cached(Box<CachedShader>),
+}
+
+impl WaveliftShader {
+    pub fn plan(&self) -> &Plan {
+        match &self.0 {
+            Lifted::Alone(shader) => shader.plan(),
+            Lifted::Cached(shader) => shader.plan(),
+        }
+    }
+}
+
+/// Once per shader: decodes a program and lifts it. Memory is read only for callees and jump
+/// tables. With a `cache`, which may be NULL, stored results stand in for lifting and compiling,
+/// and the shader keeps the cache open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_lift(
+    cache: *const WaveliftCache,
+    program: *const WaveliftProgram,
+    read: WaveliftRead,
+    context: *mut c_void,
+    shader: *mut *mut WaveliftShader,
+) -> WaveliftStatus {
+    guard(|| {
+        give(shader, "shader", || {
+            let (program, memory) = (WaveliftProgram::read(program)?, Memory(read, context));
+            Ok(WaveliftShader(match cache.as_ref() {
+                Some(cache) => Lifted::Cached(cache.0.lift(&program, &memory)?.into()),
+                None => Lifted::Alone(wavelift::lift(&program, &memory)?.into()),
+            }))
+        })
+    })
+}
+
+/// Its draws and modules stay valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_shader_free(shader: *mut WaveliftShader) {
+    free(shader);
+}
+
+/// The hash of its code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_shader_hash(shader: *const WaveliftShader) -> u64 {
+    shader.as_ref().map_or(0, |shader| match &shader.0 {
+        Lifted::Alone(shader) => shader.hash(),
+        Lifted::Cached(shader) => shader.hash(),
+    })
+}
+
+/// Once per key: writes the modules of one variant. A NULL `key` serves a shader that comes without
+/// its descriptors, and NULL `options` are the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_compile(
+    shader: *const WaveliftShader,
+    key: *const u32,
+    key_count: usize,
+    options: *const WaveliftOptions,
+    modules: *mut *mut WaveliftModules,
+) -> WaveliftStatus {
+    guard(|| {
+        WaveliftModules::give(modules, || {
+            let (shader, options) = (borrow(shader, "shader")?, WaveliftOptions::read(options)?);
+            let key = match key.is_null() {
+                true => shader.plan().default_key().clone(),
+                false => Key::from_words(items(key, key_count, "key")?),
+            };
+            let modules = match &shader.0 {
+                Lifted::Alone(shader) => shader.compile(&key, &options)?,
+                Lifted::Cached(shader) => shader.compile(&key, &options)?,
+            };
+            Ok(WaveliftModules::new(modules, &key, &options))
+        })
+    })
+}

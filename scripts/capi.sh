@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs the C API into a temporary folder. Against that, under AddressSanitizer, it builds and runs
+# the C test (pkg-config, the shared library) and the example emulator (CMake, the static library).
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/env.sh
+. scripts/apt.sh
+
+apt_install cmake g++ libvulkan-dev make pkgconf
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+flags=(-Wall -Wextra -Wpedantic -Werror -Wno-missing-field-initializers -g -fsanitize=address)
+
+cargo test --locked --package wavelift-c
+cmake -S capi -B "$work/build" --log-level=WARNING -DCMAKE_INSTALL_LIBDIR=lib \
+    -DWAVELIFT_CARGO_PROFILE=dev -DWAVELIFT_CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
+cmake --build "$work/build"
+cmake --install "$work/build" --prefix "$work/prefix" >/dev/null
+
+read -ra package < <(PKG_CONFIG_PATH="$work/prefix/lib/pkgconfig" pkg-config --cflags --libs wavelift)
+cc -std=c99 "${flags[@]}" capi/tests/api.c "${package[@]}" -o "$work/api"
+LD_LIBRARY_PATH="$work/prefix/lib" "$work/api" "$work/api-cache" tests/dxbc/shaders
+
+cmake -S capi/example -B "$work/example" --log-level=WARNING \
+    -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="${flags[*]}"
+cmake --build "$work/example"
+# The driver's compiler keeps some memory for good.
+echo leak:libLLVM >"$work/leaks"
+export LSAN_OPTIONS="suppressions=$work/leaks:print_suppressions=0"
+for start in "1 lifts and 2 compiles" "0 lifts and 0 compiles"; do
+    # conda-forge's lavapipe needs its own libstdc++. A validation error is printed, and so fails this.
+    printed=$(LD_LIBRARY_PATH="$WAVELIFT_TOOLS/lib" VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
+        "$work/example/emulator" "$work/example-cache")
+    echo "$printed"
+    [[ $printed == "951 862 773 684 after $start" ]]
+done
