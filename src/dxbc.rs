@@ -2,10 +2,11 @@
 //!
 //! A container says all that its module depends on, so one call takes the place of the three.
 //!
-//! ```no_run
+//! ```
 //! use wavelift::{Options, dxbc};
 //!
-//! let bytes = std::fs::read("blur.cso")?;
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/dxbc/shaders/cover.vs_5_0.dxbc");
+//! let bytes = std::fs::read(path)?;
 //! let module = dxbc::compile(&bytes, &Options::default())?;
 //! let reflection = dxbc::Container::parse(&bytes)?.reflection()?;
 //! for binding in module.bindings() {

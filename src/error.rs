@@ -39,6 +39,15 @@ pub enum Phase {
 }
 
 /// Why a shader was refused, and where.
+///
+/// ```
+/// use wavelift::{ComputeState, ErrorKind, Isa, NoMemory, Program, StageState};
+///
+/// let code = [0xbf80_0000, 0xffff_ffff]; // `s_nop 0`, then no instruction
+/// let program = Program::new(Isa::Gcn2, &code, StageState::Compute(ComputeState::new([1; 3])));
+/// let error = wavelift::lift(&program, &NoMemory).unwrap_err();
+/// assert_eq!((error.kind(), error.offset()), (ErrorKind::Invalid, Some(4)));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Box<Details>);

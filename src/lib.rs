@@ -1,4 +1,49 @@
 //! Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V.
+//!
+//! An emulator meets a shader once, draws with it millions of times, and sees a few variants of it.
+//! There is a call for each:
+//!
+//! | once per | call | takes | gives |
+//! | --- | --- | --- | --- |
+//! | shader | [`lift`] | a [`Program`] | a [`Shader`] |
+//! | draw | [`Plan::resolve`] | user data and [`GuestMemory`] | descriptors, constants and a [`Key`] |
+//! | key | [`Shader::compile`] | [`Options`], with the host's [`Target`] | a [`Module`] for each host stage |
+//!
+//! ```
+//! use wavelift::{ComputeState, Isa, NoMemory, Options, Program, Resolved, StageState};
+//!
+//! let code = [
+//!     0xe070_2000, 0x8000_0000, // buffer_store_dword v0, v0, s[0:3], 0 idxen
+//!     0xbf81_0000,              // s_endpgm
+//! ];
+//! let state = StageState::Compute(ComputeState::new([64, 1, 1]));
+//! let mut program = Program::new(Isa::Gcn2, &code, state);
+//! program.user_data_count = 4;
+//! let shader = wavelift::lift(&program, &NoMemory)?;
+//!
+//! // This draw's user data is a buffer descriptor: 64 records of 4 bytes, at 0x8000.
+//! let mut draw = Resolved::new();
+//! shader.plan().resolve(&[0x8000, 4 << 16, 64, 0x2_7fac], &NoMemory, &mut draw)?;
+//! assert_eq!(draw.buffers()[0].bytes(), 0x8000..0x8100);
+//!
+//! let modules = shader.compile(draw.key(), &Options::default())?;
+//! assert_eq!(modules[0].spirv()[0], 0x0723_0203);
+//! assert_eq!(modules[0].bindings()[0].kind.buffers(), 0..1);
+//! # Ok::<(), wavelift::Error>(())
+//! ```
+//!
+//! [`recompile`] makes all three calls at once, and [`dxbc`] has the one call that Direct3D shaders
+//! need. A shader that cannot be compiled gives an [`Error`] that names the instruction. Where a
+//! result may differ from the hardware's, its module has a [`Note`].
+//!
+//! There is no global state. Shaders, plans and modules never change, so threads may share them.
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `cli`, the default | the `wavelift` command. A program that only uses the library turns it off |
+//! | `cache` | the `cache` module, which keeps plans and modules on disk |
 
 mod accuracy;
 mod assembly;

@@ -37,6 +37,20 @@ pub struct Recompiled {
 }
 
 /// Lifts a program, resolves one draw and compiles for it, for a tool that sees a shader once.
+///
+/// ```
+/// use wavelift::{Isa, NoMemory, Options, PixelState, Program, Stage, StageState};
+///
+/// // `exp mrt0 v0, v1, v0, v1 done vm`, `s_endpgm`
+/// let code = [0xf800_180f, 0x0100_0100, 0xbf81_0000];
+/// let program = Program::new(Isa::Rdna2, &code, StageState::Pixel(PixelState::new(2)));
+/// let mut options = Options::default();
+/// options.pipeline.pixel.targets[0].order = [2, 1, 0, 3];
+///
+/// let recompiled = wavelift::recompile(&program, &[], &NoMemory, &options)?;
+/// assert_eq!(recompiled.modules.last().map(|module| module.stage()), Some(Stage::Pixel));
+/// # Ok::<(), wavelift::Error>(())
+/// ```
 pub fn recompile(
     program: &Program,
     user_data: &[u32],

@@ -3,6 +3,20 @@
 use crate::{Feature, Features};
 
 /// The abilities and limits of a host device.
+///
+/// Start from what every device has, and add what is enabled on yours:
+///
+/// ```
+/// use wavelift::{Feature, Options, Target};
+///
+/// let mut target = Target::named("vulkan1.3").unwrap();
+/// (target.subgroup_size, target.subgroup_operations) = (64, true);
+/// target.graphics.features = target.graphics.features.with(Feature::GeometryShader, true);
+///
+/// let options = Options::new(target);
+/// assert!(options.target.supports(Feature::SubgroupBallot));
+/// assert!(!options.target.supports(Feature::Float64));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Target {

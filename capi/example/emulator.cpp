@@ -85,7 +85,7 @@ private:
             return known->second;
 
         const auto isa = WAVELIFT_ISA_GCN2;
-        std::vector<uint32_t> code(wavelift::measure(isa, registers.program, memory()).words);
+        std::vector<uint32_t> code(wavelift::measure(isa, registers.program, memory()).count);
         memory()(registers.program, code);
         auto state = wavelift::program(isa, WAVELIFT_STAGE_COMPUTE, code, registers.program);
         std::ranges::copy(registers.threads, state.threads);

@@ -1203,6 +1203,17 @@ typedef struct WaveliftProgram {
     uint32_t item_size;
 } WaveliftProgram;
 
+/// A program as it lies in guest memory.
+typedef struct WaveliftExtent {
+    size_t size;
+    /// How many words it has.
+    size_t count;
+    /// The hash that its shader will have.
+    uint64_t hash;
+    /// It reads its own address, which then belongs beside the hash in the host's key.
+    bool uses_address;
+} WaveliftExtent;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1407,13 +1418,12 @@ WaveliftStatus wavelift_program_init(struct WaveliftProgram *program,
                                      WaveliftIsa isa,
                                      WaveliftStage stage);
 
-/// Finds how many words the program at `address` has, and the hash that its shader will have.
+/// Reads the program at `address`, up to the first end that no branch passes over.
 WaveliftStatus wavelift_measure(WaveliftIsa isa,
                                 uint64_t address,
                                 WaveliftRead read,
                                 void *context,
-                                size_t *count,
-                                uint64_t *hash);
+                                struct WaveliftExtent *extent);
 
 /// Finds the address of the fetch shader that a program calls through this user data, or gives 0.
 WaveliftStatus wavelift_find_fetch_shader(const struct WaveliftProgram *program,

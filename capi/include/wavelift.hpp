@@ -105,17 +105,10 @@ inline WaveliftDxbcSettings dxbc_settings() {
     return detail::started<WaveliftDxbcSettings>(wavelift_dxbc_settings_init);
 }
 
-struct Extent {
-    size_t words;
-    uint64_t hash;
-};
-
 template <Memory M>
-Extent measure(WaveliftIsa isa, uint64_t address, const M& memory) {
-    Extent extent{};
-    check(wavelift_measure(isa, address, detail::read<M>, detail::context(memory), &extent.words,
-                           &extent.hash));
-    return extent;
+WaveliftExtent measure(WaveliftIsa isa, uint64_t address, const M& memory) {
+    return detail::filled<WaveliftExtent>(wavelift_measure, isa, address, detail::read<M>,
+                                          detail::context(memory));
 }
 
 inline uint64_t find_fetch_shader(const WaveliftProgram& program, Words user_data) {

@@ -202,20 +202,33 @@ pub unsafe extern "C" fn wavelift_program_init(
     })
 }
 
-/// Finds how many words the program at `address` has, and the hash that its shader will have.
+/// A program as it lies in guest memory.
+#[repr(C)]
+pub struct WaveliftExtent {
+    size: usize,
+    /// How many words it has.
+    count: usize,
+    /// The hash that its shader will have.
+    hash: u64,
+    /// It reads its own address, which then belongs beside the hash in the host's key.
+    uses_address: bool,
+}
+
+unsafe impl Growable for WaveliftExtent {}
+
+/// Reads the program at `address`, up to the first end that no branch passes over.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wavelift_measure(
     isa: MaybeUninit<WaveliftIsa>,
     address: u64,
     read: WaveliftRead,
     context: *mut c_void,
-    count: *mut usize,
-    hash: *mut u64,
+    extent: *mut WaveliftExtent,
 ) -> WaveliftStatus {
     guard(|| {
-        let extent = wavelift::measure(chosen(&isa, "isa")?, address, &Memory(read, context))?;
-        put(count, "count", extent.code.len())?;
-        put(hash, "hash", extent.hash)
+        let found = wavelift::measure(chosen(&isa, "isa")?, address, &Memory(read, context))?;
+        let (count, hash, uses_address) = (found.code.len(), found.hash, found.uses_address);
+        write(extent, "extent", &WaveliftExtent { size: 0, count, hash, uses_address })
     })
 }
 

@@ -132,9 +132,10 @@ static void a_draw_gives_buffers_and_constants(void) {
     EXPECT(wavelift_draw_reads(draw, &read, 1) == 1 && read.start == 0x1000 && read.end == 0x1010);
 
     size_t count;
-    uint64_t hash, pages[2];
-    OK(wavelift_measure(WAVELIFT_ISA_RDNA2, 0x1010, read_guest, memory, &count, &hash));
-    EXPECT(count == 2);
+    uint64_t pages[2];
+    SIZED(WaveliftExtent, extent);
+    OK(wavelift_measure(WAVELIFT_ISA_RDNA2, 0x1010, read_guest, memory, &extent));
+    EXPECT(extent.count == 2 && !extent.uses_address);
     OK(wavelift_page_misses((uint32_t[]){0, 2 << 24 | 3}, 2, pages, &count));
     EXPECT(count == 1 && pages[0] == (3 << 24 | WAVELIFT_PAGE_BYTES | WAVELIFT_PAGE_WRITABLE));
     wavelift_modules_free(modules);
