@@ -35,6 +35,21 @@ pub struct NggState {
     pub item_size: u32,
     /// The size of the local data share.
     pub lds_bytes: u32,
+    /// The bases of an indirect draw, for a vertex half.
+    pub draw_words: DrawWords,
+}
+
+/// The words of a merged program's user data that an indirect draw fills in. The shader reads the
+/// host's draw in their place. By default, all the user data is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DrawWords {
+    /// The word that has the base vertex.
+    pub base_vertex: Option<u32>,
+    /// The word that has the base instance.
+    pub base_instance: Option<u32>,
+    /// The word that has the index of the draw. A mesh shader takes it to be zero.
+    pub draw_index: Option<u32>,
 }
 
 impl NggState {
@@ -43,11 +58,19 @@ impl NggState {
 
     /// Groups of at most these many vertices and primitives, with no geometry shader and no LDS.
     pub fn new(group_vertices: u32, group_primitives: u32) -> Self {
-        Self { geometry: None, group_vertices, group_primitives, item_size: 1, lds_bytes: 0 }
+        let draw_words = DrawWords::default();
+        Self {
+            geometry: None,
+            group_vertices,
+            group_primitives,
+            item_size: 1,
+            lds_bytes: 0,
+            draw_words,
+        }
     }
 }
 
-/// The stream-out of a vertex program or a copy shader. By default, it is off.
+/// The stream-out of a vertex program, a domain program or a copy shader. By default, it is off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct StreamOut {
@@ -60,5 +83,11 @@ pub struct StreamOut {
 impl StreamOut {
     pub(crate) fn is_on(&self) -> bool {
         self.strides != [0; 4]
+    }
+
+    /// The configuration, the write index and each buffer's offset.
+    pub(crate) fn system_sgprs(&self) -> u8 {
+        let buffers = self.strides.iter().filter(|&&stride| stride != 0).count() as u8;
+        if self.is_on() { 2 + buffers } else { 0 }
     }
 }

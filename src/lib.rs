@@ -97,7 +97,7 @@ pub use descriptor::{
 pub use error::{Error, ErrorKind, Phase};
 pub use feature::{Feature, Features};
 pub use front::amd::{Extent, measure};
-pub use geometry_state::{GeometryState, NggState, StreamOut};
+pub use geometry_state::{DrawWords, GeometryState, NggState, StreamOut};
 pub use ir::{
     BuiltIn, Capture, DepthPromise, Domain, GeometryModes, Interlock, Interpolation, MeshModes,
     Modes, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation, Varying,

@@ -1,6 +1,6 @@
 //! The registers of the programs around the tessellator.
 
-use crate::NggState;
+use crate::{DrawWords, NggState, Primitive};
 
 /// The registers that launch a hull program. On `rdna2` it is merged with the local program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,12 +12,14 @@ pub struct HullState {
     pub output_points: u32,
     /// `PGM_RSRC2.OC_LDS_EN`: the off-chip base has an SGPR. A merged program always has one.
     pub off_chip: bool,
+    /// The bases of an indirect draw, for the local half of a merged program.
+    pub draw_words: DrawWords,
 }
 
 impl HullState {
     /// A program with no off-chip base, unless it is merged.
     pub fn new(input_points: u32, output_points: u32) -> Self {
-        Self { input_points, output_points, off_chip: false }
+        Self { input_points, output_points, off_chip: false, draw_words: DrawWords::default() }
     }
 }
 
@@ -29,6 +31,8 @@ pub struct DomainState {
     pub ngg: Option<NggState>,
     /// `PGM_RSRC2.OC_LDS_EN`: the off-chip base has an SGPR. An NGG program always has one.
     pub off_chip: bool,
+    /// It runs as a PS4 export program, and writes its vertices to the ring of a geometry program.
+    pub feeds_geometry: bool,
 }
 
 /// The tessellator's registers, which the hull program and the domain program must agree on.
@@ -43,6 +47,17 @@ pub struct TessellationPipeline {
     pub max_level: u32,
     /// The factors come after a control word, as under `VGT_SHADER_STAGES_EN.DYNAMIC_HS` on GCN.
     pub control_word: bool,
+}
+
+impl TessellationPipeline {
+    /// What the tessellator makes.
+    pub(crate) fn primitive(&self) -> Primitive {
+        match (self.tf_param >> 5 & 7, self.tf_param & 3) {
+            (0, _) => Primitive::Points,
+            (_, 0) => Primitive::Lines,
+            _ => Primitive::Triangles,
+        }
+    }
 }
 
 impl Default for TessellationPipeline {

@@ -244,7 +244,8 @@ impl Compile {
         path: &Path,
         request: &Request,
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
-        let (mut shared, mut texts, mut modules) = (self.options(), Vec::new(), Vec::new());
+        let mut shared = request.options(&self.options());
+        let (mut texts, mut modules) = (Vec::new(), Vec::new());
         for program in in_pipeline_order(request) {
             let shader = crate::lift(&program.program(), request.state())?;
             if self.emit == Emit::LiftedIr {

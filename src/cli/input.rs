@@ -97,7 +97,10 @@ pub fn resolve_in(
 ) -> Option<Resolved> {
     let mut draw = Resolved::new();
     let result = shader.plan().resolve(program.user_data(), state, &mut draw);
-    let note = |error| output::remark("note", path, format_args!("using the default key: {error}"));
+    let note = |error: crate::Error| {
+        let reason = program.origin().map_or(error.to_string(), |_| "it has no descriptors".into());
+        output::remark("note", path, format_args!("using the default key: {reason}"));
+    };
     result.map_err(note).ok().map(|()| draw)
 }
 

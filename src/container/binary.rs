@@ -66,12 +66,15 @@ pub struct Binary {
     pub isa: Isa,
     /// [`Stage::Mesh`] stands for any NGG program.
     pub stage: Stage,
+    /// Nothing says where its code ends.
+    pub is_bare: bool,
     /// The stage is only the hardware's, in which a domain program may run too.
     pub is_stage_open: bool,
     /// Which half it is, until it is joined to the other.
     pub half: Option<Half>,
     pub code: Vec<u32>,
     pub back: Option<Vec<u32>>,
+    pub fetch: Option<Vec<u32>>,
     pub registers: BTreeMap<Register, u32>,
     /// For code that shows no size, where no register gives one.
     pub usual_wave: WaveSize,
@@ -93,10 +96,12 @@ impl Binary {
             format,
             isa,
             stage,
+            is_bare: false,
             is_stage_open: false,
             half: None,
             code,
             back: None,
+            fetch: None,
             registers: BTreeMap::new(),
             usual_wave: WaveSize::Wave64,
             scratch_bytes: None,

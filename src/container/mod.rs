@@ -6,6 +6,7 @@
 mod binary;
 mod bytes;
 mod names;
+mod parts;
 mod ps4;
 mod ps5;
 mod state;
@@ -25,6 +26,8 @@ use crate::{Isa, Stage};
 
 /// Four times the code that one program may have.
 const MAX_FILE_BYTES: usize = 16 << 20;
+
+const FETCH_SHADER_ALONE: &str = "it is a fetch shader, which is no program by itself";
 
 /// What the user says about bare code.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,8 +59,11 @@ pub fn takes(path: &Path, bytes: &[u8]) -> bool {
     !is_text || names::dump(path).is_some() || path.extension().is_some_and(|it| it == "sb")
 }
 
-/// Whether a file that was found in a folder starts a program. A back half comes with its front.
+/// Whether a file that was found in a folder starts a program. The other parts come with it.
 pub fn starts_program(path: &Path, hints: Hints) -> bool {
+    if names::is_fetch_shader(path) || names::is_copy_shader(path) {
+        return false;
+    }
     let is_hinted = hints.isa.is_some() && hints.stage.is_some();
     let is_named =
         names::dump(path).is_some() || is_hinted && path.extension().is_some_and(|it| it == "bin");
@@ -71,28 +77,12 @@ pub fn starts_program(path: &Path, hints: Hints) -> bool {
     (is_named || is_marked) && !has_front()
 }
 
-/// The request for the file at `path`, which holds `bytes`, and for its other half.
+/// The request for the file at `path`, which holds `bytes`, and for the parts that lie beside it.
 pub fn read(path: &Path, bytes: &[u8], hints: Hints) -> Result<Request> {
-    let own = binary(path, Bytes(bytes), hints)?;
-    let Some(half) = own.half else { return state::request(own) };
-    let other_path = names::other_half(path, half);
-    match other_path.as_deref().filter(|other| other.exists()) {
-        Some(other_path) => {
-            let in_other = |reason: &dyn ToString| {
-                ContainerError(format!("{}: {}", other_path.display(), reason.to_string()))
-            };
-            let bytes = load(other_path).map_err(|error| in_other(&error))?;
-            let other = binary(other_path, Bytes(&bytes), hints).map_err(|it| in_other(&it))?;
-            state::request(own.join(other).map_err(|error| in_other(&error))?)
-        }
-        None if half == Half::Front && survey::ends_alone(&own) => state::request(own),
-        None => refuse(match other_path {
-            Some(other) => format!("it is half of a program, and {} is missing", other.display()),
-            None => "it is half of a program, and its name does not lead to the other: \
-                     the two must differ only in `_front` and `_back`"
-                .into(),
-        }),
+    if names::is_fetch_shader(path) {
+        return refuse(FETCH_SHADER_ALONE);
     }
+    state::request(parts::gather(path, binary(path, Bytes(bytes), hints)?, hints)?)
 }
 
 /// Reads a byte more than any shader file has.
@@ -124,6 +114,9 @@ fn binary(path: &Path, bytes: Bytes, hints: Hints) -> Result<Binary> {
         }
         _ => {}
     }
+    if binary.is_bare {
+        survey::drop_padding(binary.isa, &mut binary.code);
+    }
     Ok(binary)
 }
 
@@ -145,6 +138,7 @@ fn bare(path: &Path, bytes: Bytes, hints: Hints) -> Result<Binary> {
     };
     let format = dump.map_or("bare code", |dump| dump.format);
     let mut binary = Binary::new(format, isa, stage, bytes.code()?);
+    binary.is_bare = true;
     binary.is_stage_open = hints.stage.is_none();
     binary.half = names::half(path, isa, stage);
     Ok(binary)

@@ -1,4 +1,4 @@
-//! What a file's name says: whose dump it is, and where its other half is.
+//! What a file's name says: whose dump it is, and where the other parts of its program are.
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +6,7 @@ use super::binary::Half;
 use crate::{Isa, Stage};
 
 const COPY_ENDING: &str = ".copy.bin";
+const FETCH_ENDING: &str = ".fetch.bin";
 
 #[derive(Clone, Copy)]
 pub struct Dump {
@@ -14,19 +15,17 @@ pub struct Dump {
     pub stage: Stage,
 }
 
-/// Knows `<stage>_0x<hash>_<permutation>.bin` and `<number>_new_shader_<stage>_<hash>.bin`.
+/// Knows `<stage>_0x<hash>_<permutation>.bin` and `<number>_new_shader_<stage>_<hash>.bin`. What
+/// follows the hash does not matter, so a file that was copied as `... (1).bin` is known too.
 pub fn dump(path: &Path) -> Option<Dump> {
-    let name = path.file_name()?.to_str()?;
-    let is_hash = |text: &str| text.len() == 16 && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let stem = path.file_name()?.to_str()?.strip_suffix(".bin")?;
     let is_number = |text: &str| text.parse::<u64>().is_ok();
-    let stem = name.strip_suffix(COPY_ENDING).or(name.strip_suffix(".bin"))?;
     match stem.split('_').collect::<Vec<_>>()[..] {
-        [stage, hash, permutation]
-            if hash.strip_prefix("0x").is_some_and(is_hash) && is_number(permutation) =>
-        {
+        [stage, hash, ..] if hash.strip_prefix("0x").and_then(hash_in).is_some() => {
             let stage = match stage {
                 "cs" => Stage::Compute,
                 "fs" => Stage::Pixel,
+                "vs" if is_copy_shader(path) => Stage::Geometry,
                 "vs" => Stage::Vertex,
                 "es" => Stage::Export,
                 "gs" => Stage::Geometry,
@@ -36,7 +35,9 @@ pub fn dump(path: &Path) -> Option<Dump> {
             };
             Some(Dump { format: "a shadPS4 dump", isa: Isa::Gcn2, stage })
         }
-        [number, "new", "shader", stage, hash] if is_number(number) && is_hash(hash) => {
+        [number, "new", "shader", stage, hash, ..]
+            if is_number(number) && hash_in(hash).is_some() =>
+        {
             let stage = match stage {
                 "cs" => Stage::Compute,
                 "ps" => Stage::Pixel,
@@ -49,6 +50,29 @@ pub fn dump(path: &Path) -> Option<Dump> {
     }
 }
 
+/// The 16 hex digits that `text` starts with.
+fn hash_in(text: &str) -> Option<&str> {
+    text.get(..16).filter(|hash| hash.bytes().all(|it| it.is_ascii_hexdigit()))
+}
+
+fn ends_with(path: &Path, ending: &str) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes())
+}
+
+pub fn is_copy_shader(path: &Path) -> bool {
+    ends_with(path, COPY_ENDING)
+}
+
+pub fn is_fetch_shader(path: &Path) -> bool {
+    ends_with(path, FETCH_ENDING)
+}
+
+/// Where shadPS4 puts the fetch shader of a dumped program, if it writes one.
+pub fn fetch_shader(path: &Path) -> Option<PathBuf> {
+    let hash = hash_in(path.file_name()?.to_str()?.split_once("_0x")?.1)?;
+    Some(path.with_file_name(format!("vs_0x{hash}{FETCH_ENDING}")))
+}
+
 /// Which half of a program a file of bare code is.
 pub fn half(path: &Path, isa: Isa, stage: Stage) -> Option<Half> {
     let name = path.file_name()?.to_str()?;
@@ -59,7 +83,7 @@ pub fn half(path: &Path, isa: Isa, stage: Stage) -> Option<Half> {
             let places = [Half::Front, Half::Back].into_iter().filter_map(place);
             places.max_by_key(|&(at, _)| at).map(|(_, half)| half)
         }
-        (_, Stage::Geometry) if name.ends_with(COPY_ENDING) => Some(Half::Back),
+        (_, Stage::Geometry) if is_copy_shader(path) => Some(Half::Back),
         (_, Stage::Geometry) => Some(Half::Front),
         _ => None,
     }

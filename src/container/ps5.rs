@@ -2,7 +2,7 @@
 
 use super::binary::{Binary, Half, PixelInput, Register};
 use super::bytes::{Bytes, bits};
-use super::{Result, refuse};
+use super::{FETCH_SHADER_ALONE, Result, refuse};
 use crate::{Isa, Stage, WaveSize};
 
 const HEADER_BYTES: usize = 0x60;
@@ -162,7 +162,7 @@ pub fn read(file: Bytes) -> Result<Binary> {
         5 => (Stage::Hull, Some(Half::Front), RSRC1_HS),
         6 => (Stage::Mesh, Some(Half::Back), RSRC1_GS),
         7 => (Stage::Hull, Some(Half::Back), RSRC1_HS),
-        8 => return refuse("it is a fetch shader, which is no program by itself"),
+        8 => return refuse(FETCH_SHADER_ALONE),
         other => return refuse(format!("the header has the unknown shader type {other}")),
     };
     let format = if header.is_openagc { "an OpenAGC shader file" } else { "a PS5 shader header" };

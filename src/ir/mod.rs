@@ -281,6 +281,11 @@ impl Function {
             self[launched].op == Op::Launched && is_real
         })
     }
+
+    /// `operand` must be of the same type as the one that it replaces, and in scope.
+    pub fn set_operand(&mut self, value: Value, at: usize, operand: Value) {
+        self.insts[value].args[at] = operand;
+    }
 }
 
 impl Index<Value> for Function {

@@ -12,12 +12,15 @@ use crate::module::Interface;
 use crate::passes::{
     lanes,
     lower::Lower,
-    stages::{Stages, barycentrics, mesh, tessellation::pages},
+    stages::{
+        Stages, barycentrics, mesh,
+        tessellation::{clear_stale_registers, pages},
+    },
     sync,
     waves::Placement,
 };
 use crate::resources::{self, Resources};
-use crate::{BindingKind, Error, GuestMemory, Key, Module, Options, Place, Program, Shader};
+use crate::{BindingKind, Error, GuestMemory, Key, Module, Options, Place, Program, Shader, Stage};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -36,6 +39,9 @@ pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error
 
 fn analyse(program: &Program, lifted: amd::Lifted) -> Shader {
     let amd::Lifted { source, mut func, notes } = lifted;
+    if let (Stage::Domain, Modes::Geometry(_)) = (source.stage, func.setup.modes) {
+        clear_stale_registers(&mut func);
+    }
     // Most masks and old register values are dead, and would only mislead the analyses.
     ir::remove_dead_code(&mut func);
     check(&func, "lift", Level::Guest);

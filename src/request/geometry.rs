@@ -6,7 +6,9 @@ use super::draw::{Draw, Topology};
 use super::schema::RequestFile;
 use super::value::Number;
 use super::{RequestError, check_limit};
-use crate::{Assembly, GeometryState, Joining, NggState, PipelineState, Primitive};
+use crate::{
+    Assembly, DrawWords, GeometryState, Joining, NggState, PipelineState, Primitive, Stage,
+};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -64,13 +66,14 @@ impl Geometry {
 }
 
 impl Mesh {
-    pub(super) fn state(&self, geometry: Option<&Geometry>) -> NggState {
+    pub(super) fn state(&self, geometry: Option<&Geometry>, draw_words: DrawWords) -> NggState {
         NggState {
             geometry: geometry.map(Geometry::state),
             group_vertices: self.group_vertices.0,
             group_primitives: self.group_primitives.0,
             item_size: self.item_size.0,
             lds_bytes: self.lds_bytes.0,
+            draw_words,
         }
     }
 }
@@ -96,6 +99,10 @@ pub(super) fn add_state(file: &RequestFile, pipeline: &mut PipelineState) {
         if mesh.is_some() {
             pipeline.primitive = pipeline.assembly.primitive;
         }
+    }
+    if let Some(domain) = file.programs().find(|program| program.stage == Stage::Domain) {
+        pipeline.primitive = domain.tessellation.clone().unwrap_or_default().pipeline().primitive();
+        pipeline.assembly.primitive = pipeline.primitive;
     }
     if let Some(geometry) = file.programs().find_map(|program| program.geometry.as_ref()) {
         pipeline.primitive = geometry.output;

@@ -21,7 +21,8 @@ impl RequestFile {
     pub(super) fn parts(&self) -> impl Iterator<Item = (&'static str, u64, &Words)> {
         let after = |address: u64, code: &Words| address.wrapping_add(4 * code.len() as u64);
         let mut end = after(self.code_address.0, &self.code);
-        let further = [("back.code", &self.back), ("copy.code", &self.copy)];
+        let further =
+            [("back.code", &self.back), ("copy.code", &self.copy), ("fetch.code", &self.fetch)];
         let further = further.into_iter().filter_map(move |(field, part)| {
             let part = part.as_ref()?;
             let address = part.code_address.map_or(end.wrapping_add(255) & !255, |given| given.0);

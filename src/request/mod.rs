@@ -27,7 +27,7 @@ pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, State};
 
-use crate::{ComputeState, Options, Part, Program, Stage, StageState};
+use crate::{ComputeState, DrawWords, Options, Part, Program, Stage, StageState, VertexState};
 
 /// The most words of code and memory together, and the most of images: 128 MiB each.
 const MAX_WORDS: usize = 32 << 20;
@@ -173,7 +173,8 @@ impl Request {
             stream_out: file.stream_out.as_ref().map(|it| it.state()).unwrap_or_default(),
             fetch_shader: None,
         };
-        Program { fetch_shader: program.find_fetch_shader(&self.user_data), ..program }
+        let given = part("fetch.code").map(|fetch| fetch.address);
+        Program { fetch_shader: given.or(program.find_fetch_shader(&self.user_data)), ..program }
     }
 
     /// `options`, with the pipeline state that the request gives.
@@ -257,6 +258,8 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
     }
     let tessellation = file.tessellation.clone().unwrap_or_default();
     let vertex = || file.vertex.clone().unwrap_or_default().state();
+    let VertexState { base_vertex, base_instance, draw_index, .. } = vertex();
+    let words = DrawWords { base_vertex, base_instance, draw_index };
     Ok(match (file.stage, &file.compute) {
         (Stage::Pixel, _) => {
             let pixel = file.pixel.clone().unwrap_or_default();
@@ -266,14 +269,15 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
         (Stage::Vertex, _) => StageState::Vertex(vertex()),
         (Stage::Local, _) => StageState::Local(vertex()),
         (Stage::Export, _) => StageState::Export(vertex()),
-        (Stage::Hull, _) => StageState::Hull(tessellation.hull()),
+        (Stage::Hull, _) => StageState::Hull(tessellation.hull(words)),
         (Stage::Domain, _) => {
-            let ngg = file.mesh.as_ref().map(|mesh| mesh.state(file.geometry.as_ref()));
+            let ngg =
+                file.mesh.as_ref().map(|mesh| mesh.state(file.geometry.as_ref(), <_>::default()));
             StageState::Domain(tessellation.domain(ngg))
         }
         (Stage::Geometry, _) => StageState::Geometry(required(&file.geometry, "geometry")?.state()),
         (Stage::Mesh, _) => {
-            StageState::Mesh(required(&file.mesh, "mesh")?.state(file.geometry.as_ref()))
+            StageState::Mesh(required(&file.mesh, "mesh")?.state(file.geometry.as_ref(), words))
         }
         (_, Some(compute)) => StageState::Compute(ComputeState {
             threads: compute.threads.numbers(),

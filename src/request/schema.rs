@@ -37,6 +37,8 @@ pub(super) struct RequestFile {
     pub(super) back: Option<Part>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) copy: Option<Part>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) fetch: Option<Part>,
     #[serde(default)]
     pub(super) user_data: Words,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Draft, MERGED_SGPRS};
+use super::Draft;
 use crate::container::binary::Register;
 use crate::container::bytes::bits;
 use crate::container::survey::{self, Survey};
@@ -38,8 +38,7 @@ impl Draft<'_> {
     /// An NGG program is a vertex shader if it leaves its primitives as they are.
     pub(super) fn ngg(&mut self) -> Stage {
         let binary = self.binary;
-        self.user_data(MERGED_SGPRS, self.user_data_end(0));
-        self.second_part("back");
+        self.merged_program();
         self.vertex_outputs(self.survey);
         let stages = binary.register(Register::ShaderStagesEn).filter(|&stages| stages != 0);
         let has_geometry = match stages {

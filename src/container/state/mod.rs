@@ -113,6 +113,7 @@ impl Draft<'_> {
             Stage::Compute => self.compute(),
             Stage::Pixel => self.pixel(),
             Stage::Hull => self.hull(),
+            Stage::Local if is_rdna => self.hull(),
             Stage::Mesh => self.ngg(),
             _ if is_rdna && (survey.exports_primitive || binary.back.is_some()) => self.ngg(),
             Stage::Geometry => self.geometry(),
@@ -135,6 +136,18 @@ impl Draft<'_> {
         });
         self.fields["user_data_base"] = base.into();
         self.fields["user_data_count"] = count.into();
+    }
+
+    /// The user data of a PS5's merged program, and its back half.
+    fn merged_program(&mut self) {
+        self.user_data(MERGED_SGPRS, self.user_data_end(0));
+        self.second_part("back");
+        // A pointer in s0 and s1 is set by the application too.
+        let count = self.fields["user_data_count"].as_u64().unwrap_or(0) as u32 + MERGED_SGPRS;
+        if self.survey.entry.addresses & 1 != 0 && count <= self.binary.max_user_sgprs() {
+            self.fields["user_data_base"] = 0.into();
+            self.fields["user_data_count"] = count.into();
+        }
     }
 
     /// Where the user data ends if the last `system` SGPRs that the code reads follow it.

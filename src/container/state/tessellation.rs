@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Draft, MERGED_SGPRS};
+use super::Draft;
 use crate::container::binary::Register;
 use crate::container::bytes::bits;
 use crate::{Isa, Stage};
@@ -15,8 +15,7 @@ const LINES: u32 = 0x20;
 impl Draft<'_> {
     pub(super) fn hull(&mut self) -> Stage {
         if self.binary.isa == Isa::Rdna2 {
-            self.user_data(MERGED_SGPRS, self.user_data_end(0));
-            self.second_part("back");
+            self.merged_program();
         } else {
             // The base of the factors follows the user data.
             self.user_data(0, self.user_data_end(1));
@@ -27,10 +26,12 @@ impl Draft<'_> {
     /// One that is no NGG program.
     pub(super) fn domain(&mut self) -> Stage {
         // As an export program, it has its offset into the ring after the user data.
-        let is_export = self.survey.positions[0].mask == 0;
+        let is_export = self.binary.isa != Isa::Rdna2 && self.survey.positions[0].mask == 0;
         self.user_data(0, self.user_data_end(is_export.into()));
         self.vertex_outputs(self.survey);
-        self.tessellation(Stage::Domain)
+        self.tessellation(Stage::Domain);
+        self.fields["tessellation"]["feeds_geometry"] = is_export.into();
+        Stage::Domain
     }
 
     pub(super) fn tessellation(&mut self, stage: Stage) -> Stage {
@@ -48,7 +49,7 @@ impl Draft<'_> {
                 self.assume(format_args!("patches of {corners} control points"));
                 [corners; 2]
             });
-        let is_merged = self.fields["user_data_base"] == MERGED_SGPRS;
+        let is_merged = binary.isa == Isa::Rdna2 && stage == Stage::Hull;
         self.fields["tessellation"] = json!({
             "input_points": input_points,
             "output_points": output_points,

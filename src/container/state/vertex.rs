@@ -6,13 +6,16 @@ use super::{Draft, words};
 use crate::container::binary::{Register, VertexInput};
 use crate::container::survey::{Call, Entry, Exported, Survey};
 use crate::container::{Result, refuse};
-use crate::{Isa, Stage};
+use crate::{Isa, Stage, WaveSize};
 
 /// A fetch shader leaves the attributes from here on.
 const FIRST_ATTRIBUTE_VGPR: u8 = 4;
 const MAX_ATTRIBUTES: usize = 32;
 /// No program expects a value in these SGPRs after its first call.
 const SPARE_SGPRS: u32 = 96;
+
+/// `SO_EN` in `PGM_RSRC2_VS`.
+const STREAM_OUT_ENABLE: u32 = 12;
 
 /// The fields of `PA_CL_VS_OUT_CNTL`.
 const POINT_SIZE: u32 = 1 << 16;
@@ -30,8 +33,8 @@ impl Draft<'_> {
             user_data_end = user_data_end.max(self.fetch_shader(call)?);
         }
         self.user_data(0, user_data_end);
-        let read = self.survey.entry.vgprs_end(FIRST_ATTRIBUTE_VGPR.into()).saturating_sub(1);
-        let count = self.binary.field(Register::Rsrc1, 24, 2).unwrap_or(read as u32);
+        // Loading an id that the program does not read changes nothing.
+        let count = self.binary.field(Register::Rsrc1, 24, 2).unwrap_or(3);
         self.fields["vertex"]["vgpr_comp_cnt"] = count.into();
         self.vertex_outputs(self.survey);
         Ok(stage)
@@ -39,6 +42,10 @@ impl Draft<'_> {
 
     /// For any program that exports positions. `exporter` is the part of it that does.
     pub(super) fn vertex_outputs(&mut self, exporter: &Survey) {
+        let is_last = matches!(self.binary.stage, Stage::Vertex | Stage::Domain);
+        if is_last && self.binary.field(Register::Rsrc2, STREAM_OUT_ENABLE, 1) == Some(1) {
+            self.assume("that stream-out is off");
+        }
         let guess = likely_out_cntl(&exporter.positions[1..]);
         if guess != 0 || self.binary.register(Register::VsOutCntl).is_some() {
             let out_cntl = self.register_or(Register::VsOutCntl, "PA_CL_VS_OUT_CNTL", guess);
@@ -46,9 +53,15 @@ impl Draft<'_> {
         }
     }
 
-    /// A game builds the fetch shader as it runs, so no file has it. Gives the end of the user
-    /// data that the stand-in needs.
+    /// A game builds the fetch shader as it runs, so only an emulator can have saved it. Gives the
+    /// end of the user data that it needs.
     fn fetch_shader(&mut self, call: Call) -> Result<u32> {
+        let code = self.binary.fetch.clone().map_or_else(|| self.stand_in(call), Ok)?;
+        self.fields["fetch"] = json!({ "code": words(&code) });
+        Ok(Survey::new(self.binary, WaveSize::Wave64, [&code[..]]).entry.sgprs_end())
+    }
+
+    fn stand_in(&mut self, call: Call) -> Result<Vec<u32>> {
         let inputs = self.binary.vertex_inputs.clone();
         let inputs = inputs.unwrap_or_else(|| likely_inputs(&self.survey.entry));
         let is_bad = |input: &&VertexInput| {
@@ -63,14 +76,15 @@ impl Draft<'_> {
                 inputs.len()
             ));
         }
-        let table = self.binary.vertex_buffers.unwrap_or(call.target + 2) & !1;
+        let has_room = u32::from(call.target) + 4 <= self.binary.max_user_sgprs();
+        let beside = if has_room { call.target + 2 } else { call.target - 2 };
+        let table = self.binary.vertex_buffers.unwrap_or(beside) & !1;
         self.assume(format_args!(
             "a fetch shader that reads {} attributes by vertex from the buffers at s[{table}:{}]",
             inputs.len(),
             table + 1
         ));
-        self.fields["fetch"] = json!({ "code": words(&fetch_code(&inputs, table, call.link.0)) });
-        Ok(u32::from(table) + 2)
+        Ok(fetch_code(&inputs, table, call.link.0))
     }
 }
 

@@ -10,7 +10,7 @@ mod wave;
 use std::collections::{BTreeMap, BTreeSet};
 
 use sweep::{branch_target, falls_through, sweep};
-pub use sweep::{ends_alone, needs_neo};
+pub use sweep::{drop_padding, ends_alone, needs_neo};
 pub use values::{Entry, Reading};
 use values::{Known, Values};
 
@@ -66,6 +66,8 @@ pub struct Survey {
     pub factors: u32,
     /// The instruction plus constant scalar offsets of the loads from a ring, which have `glc` and `slc`.
     pub ring_loads: BTreeSet<u32>,
+    /// The instruction offsets of the stores to one.
+    pub ring_stores: BTreeSet<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -193,11 +195,15 @@ impl Survey {
         if buffer.lds {
             self.lds_offset.get_or_insert(0);
         }
+        let is_ring = buffer.cache.glc && buffer.cache.slc;
+        if is_ring && matches!(buffer.op, Access::Store(_)) {
+            self.ring_stores.insert(offset);
+        }
         match (buffer.op, values.of(buffer.soffset, 0)) {
             (Access::Store(transfer), Known::Sgpr(_, 1)) => {
                 self.factors = self.factors.max(offset / 4 + u32::from(transfer.dwords()));
             }
-            (Access::Load(_), Known::Constant(scalar)) if buffer.cache.glc && buffer.cache.slc => {
+            (Access::Load(_), Known::Constant(scalar)) if is_ring => {
                 self.ring_loads.insert(offset.wrapping_add(scalar));
             }
             _ => {}

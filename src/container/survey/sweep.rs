@@ -49,6 +49,15 @@ pub fn sweep(isa: Isa, code: &[u32]) -> Sweep {
     sweep
 }
 
+/// Cuts off what follows the last instruction, unless the code can reach it as data.
+pub fn drop_padding(isa: Isa, code: &mut Vec<u32>) {
+    let Sweep { instructions, is_broken } = sweep(isa, code);
+    let has_data = instructions.iter().any(|(_, inst)| control(inst) == Some(Control::GetPc));
+    if !is_broken && !has_data {
+        code.truncate(instructions.iter().map(|(at, inst)| at + inst.words()).max().unwrap_or(0));
+    }
+}
+
 /// Whether only the PS4 Pro can run a PS4 program.
 pub fn needs_neo(binary: &Binary) -> bool {
     binary.isa == Isa::Gcn2

@@ -17,7 +17,7 @@ mod vertex_outputs;
 #[cfg(all(test, feature = "cli"))]
 mod vertex_tests;
 
-use crate::ir::{Bool, Inst, Modes, Value};
+use crate::ir::{Bool, Inst, Modes, Op, U32, Value};
 use crate::{Error, ErrorKind, Options, Phase, Shader, Stage};
 use geometry::Geometry;
 use mesh::Mesh;
@@ -86,7 +86,7 @@ impl<'a> Stages<'a> {
             Self::Pixel(pixel) => pixel.lower(inst),
             Self::Local(local) => local.lower(inst),
             Self::Hull(hull) => Ok(hull.lower(inst)),
-            Self::Domain(domain) => Ok(domain.lower(inst)),
+            Self::Domain(domain) => domain.lower(inst),
             Self::GeometryHalf(half) => Ok(half.lower(inst)),
             Self::Geometry(geometry) => geometry.lower(inst),
             Self::Mesh(mesh) => Ok(mesh.lower(inst)),
@@ -102,6 +102,13 @@ impl<'a> Stages<'a> {
             _ => {}
         }
     }
+}
+
+/// A word that all lanes have read for themselves, as the value of an SGPR.
+fn for_whole_wave(word: U32) -> Value {
+    let b = word.builder;
+    let is_in_wave = b.func().setup.lanes != 0;
+    if is_in_wave { b.op(Op::ReadLane, &[word.value, Value::ZERO]) } else { word.value }
 }
 
 /// The error for pipeline state that cannot work.

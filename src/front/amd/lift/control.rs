@@ -76,14 +76,17 @@ impl<'b> Lifter<'b> {
         const ORDERED_PIXELS_DONE: u16 = 7;
         const ALLOCATE: u16 = 9;
         let is_mesh = self.program.state.stage() == crate::Stage::Mesh;
+        let ngg_domain = match &self.program.state {
+            crate::StageState::Domain(domain) => domain.ngg.as_ref(),
+            _ => None,
+        };
         match message & 0xf {
             ALLOCATE if pass_through::is_claimed(self.program) => self.allocate_pass_through(),
             GEOMETRY | GEOMETRY_DONE if let Some(copy) = self.copy => {
                 self.geometry_message(copy, message)
             }
-            GEOMETRY_DONE if is_mesh => Ok(()),
-            // After tessellation, each exported primitive is emitted on its own.
-            GEOMETRY_DONE | ALLOCATE if self.is_ngg_domain() => Ok(()),
+            GEOMETRY_DONE if is_mesh || ngg_domain.is_some() => Ok(()),
+            ALLOCATE if let Some(ngg) = ngg_domain => self.allocate_tessellated(ngg),
             ALLOCATE if is_mesh => {
                 self.allocate_outputs();
                 Ok(())

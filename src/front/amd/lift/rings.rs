@@ -89,8 +89,12 @@ impl<'b> Lifter<'b> {
         if !(inst.cache.glc && inst.cache.slc) || inst.idxen || inst.addr64 || inst.lds {
             return Ok(false);
         }
+        let stage = match &self.program.state {
+            StageState::Domain(domain) if domain.feeds_geometry => Stage::Export,
+            state => state.stage(),
+        };
         let (transfer, lift): (_, fn(&mut Self, &BufferInst, u8) -> Result<(), Error>) =
-            match (self.program.state.stage(), inst.op) {
+            match (stage, inst.op) {
                 (Stage::Export, Access::Store(transfer)) => (transfer, Self::store_export_word),
                 (Stage::Geometry, Access::Load(transfer)) if self.is_copy_shader() => {
                     (transfer, Self::load_emitted_word)

@@ -24,6 +24,9 @@ pub(super) fn check(program: &Program) -> Result<(), Error> {
         format!("a stream-out stride is at most {MAX_STRIDE} words")
     } else if !matches!(stage, Stage::Vertex | Stage::Domain | Stage::Geometry) {
         format!("a {stage} shader has no stream-out registers")
+    } else if matches!(&program.state, StageState::Domain(it) if it.feeds_geometry || it.ngg.is_some())
+    {
+        "a domain program has stream-out registers only in the vertex stage".to_owned()
     } else {
         return Ok(());
     };

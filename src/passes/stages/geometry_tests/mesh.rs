@@ -107,6 +107,17 @@ fn indices_of_each_size_and_the_bases_count() {
     draws(reporter(64, 3, draw), report(&[vec![9, 10, 11]], 0));
 }
 
+#[test]
+fn an_indirect_draw_gives_its_bases_to_the_user_data() {
+    let draw = json!({ "indices": [1, 0, 2], "base_vertex": 9, "base_instance": 4 });
+    let mut file = reporter(32, 3, draw);
+    let add = rdna(32, "v_add_nc_u32 v5, s9, v5; v_add_nc_u32 v8, s8, v8");
+    file["code"] = (add + file["code"].as_str().unwrap()).into();
+    file["user_data"] = "ee ee".into();
+    file["vertex"] = json!({ "base_vertex": 1, "base_instance": 0 });
+    draws(file, report(&[vec![10, 9, 11]], 4));
+}
+
 /// Each point becomes a strip of two triangles over a column, which alternates between two layers.
 #[test]
 fn a_geometry_shader_amplifies_with_null_primitives_and_layers() {

@@ -9,6 +9,7 @@ mod shape;
 
 use std::cell::RefCell;
 
+use super::for_whole_wave;
 use super::vertex_inputs::VertexInputs;
 use super::vertex_outputs::VertexOutputs;
 use crate::ir::{
@@ -79,9 +80,10 @@ impl<'a> Mesh<'a> {
             Op::GeometryInput => {
                 assembler.geometry_input(GeometryInput::from_immediate(inst.imm)).value
             }
-            Op::VertexInput => {
+            Op::VertexInput | Op::DrawInput => {
                 let input = VertexInput::from_immediate(inst.imm);
-                self.inputs.read_from(input, |built_in| assembler.built_in(built_in)).value
+                let word = self.inputs.read_from(input, |built_in| assembler.built_in(built_in));
+                if inst.op == Op::DrawInput { for_whole_wave(word) } else { word.value }
             }
             Op::SetMeshCounts => {
                 let both = b.val::<u32>(x) | b.val::<u32>(y) << 16;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::super::captures::Captures;
 use super::super::vertex_outputs::VertexOutputs;
 use super::geometry::Handover;
 use super::{pages, row, tessellator, unsupported};
@@ -14,6 +15,7 @@ use crate::{Error, Isa, Options, Shader};
 pub struct DomainStage<'a> {
     launched: Bool<'a>,
     outputs: VertexOutputs<'a>,
+    captures: Captures<'a>,
     /// Before RDNA, its LDS is that of the hull program.
     lds_has_patch: bool,
     /// What it gives its geometry half, in place of exports.
@@ -21,7 +23,11 @@ pub struct DomainStage<'a> {
 }
 
 impl<'a> DomainStage<'a> {
-    pub fn begin(shader: &Shader, launched: Bool<'a>, options: &'a Options) -> Result<Self, Error> {
+    pub fn begin(
+        shader: &'a Shader,
+        launched: Bool<'a>,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
         let (b, source, isa) = (launched.builder, &shader.func, shader.source.isa);
         let modes = tessellator(&options.pipeline.tessellation)?;
         b.set_modes(Modes::Domain(Tessellation { input_points: pages::SLOTS, ..modes }));
@@ -35,7 +41,7 @@ impl<'a> DomainStage<'a> {
         let has_geometry = matches!(source.setup.modes, Modes::Geometry(_));
         let handover = has_geometry.then(|| Handover::find(source)).transpose()?;
         let outputs = VertexOutputs::new(b, isa, source, options)?;
-        Ok(Self { launched, outputs, lds_has_patch, handover })
+        Ok(Self { launched, outputs, captures: Captures::new(b, source), lds_has_patch, handover })
     }
 
     /// Leaves out what the geometry half does.
@@ -54,9 +60,9 @@ impl<'a> DomainStage<'a> {
         is_later.then(|| super::geometry::switched_off(b, inst))
     }
 
-    pub fn lower(&self, inst: &Inst) -> Option<Value> {
+    pub fn lower(&self, inst: &Inst) -> Result<Option<Value>, Error> {
         let (b, [first, second, ..]) = (self.launched.builder, inst.args);
-        match inst.op {
+        Ok(match inst.op {
             // Only a geometry half has instances.
             Op::Input if b.func().varying(inst).is(BuiltIn::InvocationId) => Some(Value::ZERO),
             Op::PatchLoad => Some(pages::read(b.val(first)).value),
@@ -72,8 +78,8 @@ impl<'a> DomainStage<'a> {
                 self.outputs.write(Export::from_immediate(inst.imm), active, second);
                 Some(Value::ENTRY)
             }
-            _ => None,
-        }
+            _ => self.captures.lower(inst, self.launched)?,
+        })
     }
 }
 

@@ -6,14 +6,15 @@
 
 use std::cell::RefCell;
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::super::vertex_outputs::VertexOutputs;
 use super::domain::writes_lds;
-use super::{MAX_ROWS, count_up, lane, row, tessellator, unsupported};
+use super::{MAX_ROWS, count_up, lane, row, unsupported};
 use crate::ir::{
-    Access, Bool, Builder, BuiltIn, Class, Domain, Export, ExportTarget, Function, GeometryModes,
-    Inst, Memory, Modes, Op, Output, Primitive, Type, U32, Value,
+    Access, Bool, Builder, BuiltIn, Class, Export, ExportTarget, Function, GeometryModes, Inst,
+    Memory, Modes, Op, Output, Type, U32, Value,
 };
 use crate::passes::sync::is_shared;
 use crate::{Error, Options, Shader};
@@ -67,6 +68,37 @@ impl Handover {
     }
 }
 
+/// Clears the results of the domain half that its registers still hold for the geometry half.
+///
+/// On the guest, a lane's vertex has nothing to do with its primitive, so no program uses them.
+/// But they stay in the lanes and the bytes of a register that are not written again.
+pub fn clear_stale_registers(func: &mut Function) {
+    let Ok(Handover { end: Some(end), .. }) = Handover::find(func) else { return };
+    let mut is_of_vertex = EntitySet::new();
+    let mut stale = Vec::new();
+    for (value, inst) in func.iter() {
+        let mut uses =
+            inst.operands().iter().enumerate().filter(|&(_, &it)| is_of_vertex.contains(it));
+        if value < end {
+            let is_source = inst.op == Op::PatchLoad || is_coordinate(func, inst);
+            if is_source || uses.next().is_some() {
+                is_of_vertex.insert(value);
+            }
+        } else {
+            stale.extend(
+                uses.filter(|&(_, &it)| func[it].ty == Type::B32).map(|(at, _)| (value, at)),
+            );
+        }
+    }
+    for (value, operand) in stale {
+        func.set_operand(value, operand, Value::ZERO);
+    }
+}
+
+fn is_coordinate(func: &Function, inst: &Inst) -> bool {
+    inst.op == Op::Input && func.varying(inst).is(BuiltIn::TessCoord)
+}
+
 /// What an access or an effect gives that does not happen.
 pub(super) fn switched_off(b: &Builder, inst: &Inst) -> Value {
     if inst.op.is_predicated() {
@@ -103,11 +135,7 @@ impl<'a> GeometryHalf<'a> {
         options: &'a Options,
     ) -> Result<Self, Error> {
         let (b, source) = (launched.builder, &shader.func);
-        let input = match tessellator(&options.pipeline.tessellation)? {
-            tessellator if tessellator.point_mode => Primitive::Points,
-            tessellator if tessellator.domain == Some(Domain::Isolines) => Primitive::Lines,
-            _ => Primitive::Triangles,
-        };
+        let input = options.pipeline.tessellation.primitive();
         let corners = guest.output.vertices();
         let max_vertices = corners * guest.max_vertices.saturating_sub(corners - 1);
         let modes = GeometryModes { input, max_vertices, ..guest };
@@ -200,9 +228,7 @@ impl<'a> GeometryHalf<'a> {
 
 /// Refuses a lowered geometry half that needs more of the domain half than its stores' data.
 pub fn check_geometry_half(func: &Function) -> Result<(), Error> {
-    let is_coordinate =
-        |inst: &Inst| inst.op == Op::Input && func.varying(inst).is(BuiltIn::TessCoord);
-    match func.iter().any(|(_, inst)| is_coordinate(inst)) {
+    match func.iter().any(|(_, inst)| is_coordinate(func, inst)) {
         true => {
             Err(unsupported("the geometry half depends on the domain half other than through LDS"))
         }

@@ -1,17 +1,21 @@
 //! What a hull program starts with: the control points in LDS, or the ids to compute them from.
 
+use super::super::for_whole_wave;
 use super::super::vertex_inputs::VertexInputs;
-use super::{count_up, lane, pages, row, tessellator, unsupported};
+use super::{count_up, lane, pages, relay, row, tessellator, unsupported};
 use crate::ir::{
     Access, Builder, Function, Inst, Memory, Modes, Op, PatchMemory, Place, Tessellation, Update,
-    Value,
+    Value, VertexInput,
 };
 use crate::{Error, Isa, Options, Shader};
 
 /// The rows that a local program is taken to write, where it is not given.
 const ASSUMED_ROWS: u32 = 8;
 
-pub struct Hull<'a>(VertexInputs<'a>);
+pub struct Hull<'a> {
+    b: &'a Builder,
+    inputs: VertexInputs<'a>,
+}
 
 impl<'a> Hull<'a> {
     pub fn begin(
@@ -31,11 +35,17 @@ impl<'a> Hull<'a> {
         if shader.source.isa != Isa::Rdna2 {
             store_control_points(b, input_points, options);
         }
-        Ok(Self(VertexInputs::new(b, &shader.func, options)))
+        Ok(Self { b, inputs: VertexInputs::new(b, &shader.func, options) })
     }
 
     pub fn lower(&self, inst: &Inst) -> Option<Value> {
-        self.0.lower(inst)
+        let read = |input| self.inputs.read_from(input, |id| relay::read_id(self.b, id));
+        let input = || VertexInput::from_immediate(inst.imm);
+        match inst.op {
+            Op::VertexInput => Some(read(input()).value),
+            Op::DrawInput => Some(for_whole_wave(read(input()))),
+            _ => None,
+        }
     }
 }
 

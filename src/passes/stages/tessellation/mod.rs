@@ -15,7 +15,7 @@ pub mod relay;
 mod tests;
 
 pub use domain::DomainStage;
-pub use geometry::{GeometryHalf, check_geometry_half};
+pub use geometry::{GeometryHalf, check_geometry_half, clear_stale_registers};
 pub use hull::Hull;
 pub use local::Local;
 

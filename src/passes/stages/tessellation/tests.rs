@@ -133,7 +133,7 @@ fn levels_are_clamped_to_the_largest() {
 /// Four points go in and two come out, each lane counting itself in the buffer of s[8:11].
 fn merged_hull() -> Value {
     let front = format!(
-        "s_bfe_u32 s16, s3, 0x80000; s_bfm_b64 exec, s16, 0; {}
+        "s_bfe_u32 s16, s3, 0x80000; s_bfm_b64 exec, s16, 0; v_add_nc_u32 v2, s13, v2; {}
         v_lshlrev_b32 v3, 3, v3; ds_write_b64 v3, v[10:11]; s_setpc_b64 s[6:7]",
         corner(2)
     );
@@ -150,7 +150,7 @@ fn merged_hull() -> Value {
     let back = words(&testing::assemble(Isa::Rdna2, WaveSize::Wave64, &back));
     let fields = json!({
         "back": { "code": back },
-        "user_data_base": 8, "user_data": words(&[COUNTER, 0, 4, 0x3101_6fac, 0x2340]),
+        "user_data_base": 8, "user_data": words(&[COUNTER, 0, 4, 0x3101_6fac, 0x2340, 0]),
         "tessellation": { "input_points": 4, "output_points": 2, "tf_param": "0x42" },
     });
     program(Isa::Rdna2, "hull", &front, fields)
@@ -184,20 +184,34 @@ fn a_merged_program_hands_a_patch_to_an_ngg_program_off_chip() {
     let passing = "s_movk_i32 m0, 0x1001; s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
         exp prim v0, off, off, off done";
     let domain = ngg_domain(&format!("{passing}; {}", export_point(5, 6)), Value::Null);
-    draw(vec![merged_hull(), domain], counting_lanes(), two_patches);
+    draw(vec![merged_hull(), domain.clone()], counting_lanes(), two_patches);
+
+    // The user data has a base of zero, so only the host's can select the second patch.
+    let mut hull = merged_hull();
+    hull["vertex"] = json!({ "base_vertex": 5 });
+    let mut request = counting_lanes();
+    request["draw"] = json!({ "vertices": 4, "base_vertex": 4 });
+    request["expect"]["memory"][0]["words"] = "2".into();
+    draw(vec![hull, domain], request, |x, _| {
+        Some(if x > 0.5 { [2.0 * x - 1.0, 2.0] } else { [0.0; 2] })
+    });
 }
 
-/// Each of two instances squeezes its triangle into a half of the target's height.
+/// Each of two instances squeezes its triangle into a half of the target's height. The domain half
+/// has a branch, and leaves its coordinates in a register that the geometry half partly writes.
 #[test]
 fn a_geometry_half_runs_for_each_primitive() {
     let rest = "s_waitcnt 0; v_sub_f32 v12, v12, v10; v_sub_f32 v13, v13, v11
         v_mac_f32 v10, v5, v12; v_mac_f32 v11, v6, v13; v_mul_f32 v15, v5, v5
+        v_cmp_gt_f32 vcc, 0, v5; s_and_saveexec_b64 s[18:19], vcc; s_cbranch_execz join
+        v_mov_b32 v15, 0; join: s_or_b64 exec, exec, s[18:19]
         v_mbcnt_lo_u32_b32 v20, -1, 0; v_mul_u32_u24 v21, 20, v20
         ds_write2_b32 v21, v10, v11 offset1:1; ds_write2_b32 v21, v15, v14 offset0:2 offset1:4
         s_waitcnt 0; s_barrier
         v_readfirstlane_b32 s16, v0; v_readfirstlane_b32 s17, v1; v_readfirstlane_b32 s18, v3
         v_lshlrev_b32 v21, 4, v20; v_lshrrev_b64 v[22:23], v21, s[16:17]
-        v_and_b32 v21, 0xffff, v22; v_lshlrev_b32 v21, 2, v21
+        v_mov_b32_sdwa v6, v22 dst_sel:BYTE_0 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0
+        v_mul_lo_u32 v21, v6, 0x1000000; v_lshrrev_b32 v21, 22, v21
         ds_read2_b32 v[10:11], v21 offset1:1; ds_read2_b32 v[12:13], v21 offset0:2 offset1:4
         v_cvt_f32_u32 v14, s18; s_waitcnt 0; v_mad_f32 v11, 0.5, v11, v14; v_add_f32 v11, -0.5, v11
         v_add_f32 v13, v13, v14; v_mov_b32 v16, 0; v_mov_b32 v17, 1.0
@@ -263,6 +277,77 @@ fn a_patch_that_runs_out_of_pages_is_dropped() {
     }
 }
 
+/// The domain program gives (u, v) to the ring, and the geometry program puts each corner there.
+#[test]
+fn a_ps4_domain_program_feeds_a_geometry_program() {
+    let corner = |at: usize| {
+        let store = |word: usize| {
+            format!(
+                "buffer_store_dword v{}, off, s[0:3], s4 offset:{} glc slc;",
+                10 + word,
+                12 * word + 4 * at
+            )
+        };
+        format!(
+            "v_lshlrev_b32 v9, 2, v{}; buffer_load_dword v10, v9, s[0:3], 0 offen glc slc
+            buffer_load_dword v11, v9, s[0:3], 0 offen offset:256 glc slc
+            buffer_load_dword v12, v9, s[0:3], 0 offen offset:512 glc slc
+            {} s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0);",
+            [0, 1, 3][at],
+            (0..3).map(store).collect::<String>(),
+        )
+    };
+    let copy = format!(
+        "buffer_load_dword v0, off, s[0:3], 0 glc slc
+        buffer_load_dword v1, off, s[0:3], 0 offset:192 glc slc
+        buffer_load_dword v14, off, s[0:3], 0 offset:384 glc slc
+        v_mov_b32 v10, -1.0; v_mov_b32 v11, 0xbf600000; v_mov_b32 v12, 1.0; v_mov_b32 v13, 0x3f900000
+        {}",
+        export_point(0, 1)
+    );
+    // The off-chip base is the first system SGPR, and the ring's offset the third.
+    let domain = "buffer_load_dword v4, off, s[20:23], s0 offset:8; s_waitcnt 0
+        buffer_store_dwordx2 v[0:1], off, s[20:23], s2 glc slc
+        buffer_store_dword v4, off, s[20:23], s2 offset:8 glc slc; s_endpgm";
+    for (tf_param, factors, output, corners) in
+        [("0x42", &[2.0; 6][..], "triangles", 3), ("0x20", &[2.0, 4.0], "lines", 2)]
+    {
+        let constant = "v_mov_b32 v4, 0.5; buffer_store_dword v4, off, s[20:23], s0 offset:8";
+        let state = json!({ "tf_param": tf_param, "off_chip": true, "feeds_geometry": true });
+        let mut programs = bare_patch(state.clone(), factors, constant);
+        programs[1]["user_data"] = "".into();
+        programs[2] = program(Isa::Gcn2, "domain", domain, json!({ "tessellation": state }));
+        let fields = json!({
+            "copy": { "code": words(&testing::assemble(Isa::Gcn2, WaveSize::Wave64, &copy)) },
+            "user_data": "0*4", "geometry": { "output": output, "max_vertices": 3 },
+        });
+        let source = (0..corners).map(corner).collect::<String>() + "s_endpgm";
+        programs.push(program(Isa::Gcn2, "geometry", &source, fields));
+        draw(programs, json!({}), |x, y| {
+            let is_drawn = corners == 3 || ((y * SIZE as f32) as usize).is_multiple_of(2);
+            (y > 0.1).then_some(if is_drawn { [stepped_square(x, 2.0), 0.5] } else { [0.0; 2] })
+        });
+    }
+}
+
+/// Each patch is one line, whose ends both stream out their patch id and an off-chip word.
+#[test]
+fn a_domain_program_streams_out() {
+    let state = json!({ "tf_param": "0x20", "off_chip": true, "input_points": 1 });
+    let constant = "v_add_i32 v4, vcc, 7, v0; buffer_store_dword v4, off, s[20:23], s0";
+    let mut programs = bare_patch(state.clone(), &[1.0; 2], constant);
+    programs[1]["user_data"] = "".into();
+    let domain = "buffer_load_dword v4, off, s[20:23], s3; s_lshl_b32 s2, s2, 2; v_mov_b32 v5, s1
+        s_waitcnt 0; buffer_store_dwordx2 v[3:4], v5, s[20:23], s2 idxen
+        exp pos0 v0, v0, v0, v0 done; s_endpgm";
+    let fields = json!({
+        "tessellation": state, "stream_out": { "strides": [2] }, "linked": programs[..2],
+        "draw": { "vertices": 2, "stream_out": ["ee*9"] },
+        "expect": { "stream_out": [{ "index": 0, "words": "0 7 0 7 1 8 1 8 ee" }] },
+    });
+    run_on_device(&parse(&program(Isa::Gcn2, "domain", domain, fields)));
+}
+
 fn compile(json: &Value) -> Result<Vec<Stage>, String> {
     let request = parse(json);
     let shader = crate::lift(&request.program(), request.state()).map_err(|it| it.to_string())?;
@@ -287,7 +372,11 @@ fn what_cannot_work_is_refused_by_name() {
         program(Isa::Gcn2, stage, &source, json!({ "user_data": "0 0 0 0", "tessellation": state }))
     };
     let atomic = "buffer_atomic_add v4, off, s[0:3], 0 glc; s_waitcnt 0; ds_write_b32 v1, v4";
-    let direct = "ds_write_b32 v7, v5; s_barrier; exp pos0 v5, v5, v5, v5 done; s_endpgm";
+    let direct = "ds_write_b32 v7, v5; s_barrier; buffer_load_dword v5, off, s[20:23], s4 offset:8
+        exp pos0 v5, v5, v5, v5 done; s_endpgm";
+    let culling =
+        "v_readfirstlane_b32 s0, v5; s_mov_b32 m0, s0; s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
+        s_endpgm";
     for (program, reason) in [
         (gcn("hull", "", json!({ "input_points": 33 })), "1 to 32 control points"),
         (gcn("hull", "", json!({ "tf_param": 3 })), "VGT_TF_PARAM 0x3"),
@@ -298,6 +387,8 @@ fn what_cannot_work_is_refused_by_name() {
         (gcn("domain", "ds_write_b32 v2, v0", json!({})), "cannot change its patch"),
         (ngg_domain("s_endpgm", json!({ "max_vertices": 65 })), "64, not 65"),
         (ngg_domain(direct, json!({ "max_vertices": 3 })), "other than through LDS"),
+        (ngg_domain(culling, Value::Null), "cannot cull"),
+        (ngg_domain("s_endpgm", json!({ "max_vertices": 3, "instances": 0 })), "127 instances"),
     ] {
         let error = compile(&program).unwrap_err();
         assert!(error.contains(reason), "{error}");

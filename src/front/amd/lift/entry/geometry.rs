@@ -8,11 +8,11 @@ use crate::ir::{
 };
 use crate::{Error, GeometryState, Isa, NggState};
 
-const MAX_EMITTED: u32 = 1024;
+pub const MAX_EMITTED: u32 = 1024;
 /// `VGT_GS_INSTANCE_CNT.CNT` has seven bits.
 const MAX_INSTANCES: u32 = 127;
 
-fn check(state: &GeometryState, most_vertices: u32) -> Result<(), Error> {
+pub fn check(state: &GeometryState, most_vertices: u32) -> Result<(), Error> {
     let GeometryState { output, max_vertices, instances } = *state;
     Err(invalid(
         if !matches!(output, Primitive::Points | Primitive::Lines | Primitive::Triangles) {

@@ -12,8 +12,10 @@ mod vertex;
 use super::Lifter;
 use super::variables::Variable;
 use crate::front::amd::isa::{Sgpr, Vgpr};
-use crate::ir::{Denormals, Op, Setup, U32};
-use crate::{Error, ErrorKind, Isa, Part, Phase, Program, StageState, WaveSize};
+use crate::ir::{Denormals, Op, Setup, U32, VertexInput};
+use crate::{
+    Error, ErrorKind, HullState, Isa, NggState, Part, Phase, Program, StageState, WaveSize,
+};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_USER_SGPRS: u32 = 32;
@@ -22,6 +24,21 @@ const MAX_SCRATCH_BYTES: u32 = 128 << 10;
 
 pub(super) fn invalid(reason: String) -> Error {
     Error::new(ErrorKind::Invalid, Phase::Lift, reason)
+}
+
+/// The words of the user data that the host's draw stands in for.
+fn draw_inputs(state: &StageState) -> impl Iterator<Item = (u32, VertexInput)> {
+    use StageState::{Export, Hull, Local, Mesh, Vertex};
+    use VertexInput::{BaseInstance, BaseVertex, DrawIndex};
+    let words = match state {
+        Vertex(it) | Local(it) | Export(it) => [it.base_vertex, it.base_instance, it.draw_index],
+        Hull(HullState { draw_words: it, .. }) | Mesh(NggState { draw_words: it, .. }) => {
+            [it.base_vertex, it.base_instance, it.draw_index]
+        }
+        _ => [None; 3],
+    };
+    let named = words.into_iter().zip([BaseVertex, BaseInstance, DrawIndex]);
+    named.filter_map(|(word, input)| Some((word?, input)))
 }
 
 /// Checks the state of a program, and says what its function runs in.
@@ -43,6 +60,7 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
     let addresses = program.back.iter().chain(&program.copy).map(|part| part.address);
     let misplaced =
         addresses.chain([program.address]).find(|at| !at.is_multiple_of(4) || at >> 48 != 0);
+    let count = program.user_data_count;
     let reason = if program.wave_size == WaveSize::Wave32 && program.isa != Isa::Rdna2 {
         format!("{} has no wave32", program.isa)
     } else if program.scratch_bytes > MAX_SCRATCH_BYTES {
@@ -54,6 +72,8 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         format!(
             "there are at most {MAX_USER_SGPRS} user SGPRs, from s{MAX_USER_SGPRS} at the latest"
         )
+    } else if let Some((word, input)) = draw_inputs(&program.state).find(|it| it.0 >= count) {
+        format!("{input:?} is in word {word} of the user data, which has {count}")
     } else if let Some(address) = misplaced {
         format!("{address:#x} is not a 48-bit address of a word")
     } else if program.back.is_some_and(|back| back.code.is_empty() || overlaps(program, back)) {
@@ -102,6 +122,10 @@ impl<'b> Lifter<'b> {
         for index in 0..program.user_data_count {
             let register = Sgpr((program.user_data_base + index) as u8);
             self.set_sgpr(register, b.input(Op::UserData, index.into()));
+        }
+        for (word, input) in draw_inputs(&program.state) {
+            let register = Sgpr((program.user_data_base + word) as u8);
+            self.set_sgpr(register, b.input(Op::DrawInput, input.to_immediate()));
         }
         let setup = b.func().setup;
         if !setup.threads().is_multiple_of(setup.lanes) {

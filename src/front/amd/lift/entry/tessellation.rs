@@ -3,13 +3,13 @@
 //! Each patch is the only one of its group, and the rings start at their places in
 //! [`PatchMemory`].
 
-use super::{invalid, lds_words};
+use super::{geometry, invalid, lds_words};
 use crate::front::amd::isa::Sgpr;
 use crate::front::amd::lift::{Lifter, unsupported};
 use crate::ir::{
     BuiltIn, GeometryModes, Modes, Op, PatchMemory, Setup, Tessellation, U32, VertexInput,
 };
-use crate::{DomainState, Error, HullState, Isa, NggState, Program, StageState, VertexState};
+use crate::{DomainState, Error, HullState, Isa, NggState, Program, VertexState};
 
 const MAX_POINTS: u32 = 32;
 /// What a geometry half is launched with. Of a line or a point, the last vertex is repeated.
@@ -30,18 +30,25 @@ pub fn hull_setup(isa: Isa, state: &HullState) -> Result<Setup, Error> {
     if let Some(points) = counts.find(|points| !(1..=MAX_POINTS).contains(points)) {
         return Err(invalid(format!("a patch has 1 to {MAX_POINTS} control points, not {points}")));
     }
+    if isa != Isa::Rdna2 && state.draw_words != <_>::default() {
+        return Err(invalid(format!("on {isa}, only the local program has the bases of a draw")));
+    }
     let threads = if isa == Isa::Rdna2 { input_points.max(output_points) } else { output_points };
     Ok(with_all_lds(Modes::Hull(Tessellation { input_points, ..<_>::default() }), threads))
 }
 
 pub fn domain_setup(program: &Program, state: &DomainState) -> Result<Setup, Error> {
     let alone = with_all_lds(Modes::Domain(<_>::default()), 1);
+    if state.feeds_geometry && program.isa == Isa::Rdna2 {
+        return Err(invalid("on rdna2, a geometry shader is a half of the domain program".into()));
+    }
     let Some(ngg) = &state.ngg else { return Ok(alone) };
     if program.isa != Isa::Rdna2 {
         return Err(invalid(format!("{} has no NGG", program.isa)));
     }
     let setup = Setup { shared_words: lds_words(ngg.lds_bytes)?, ..alone };
     let Some(geometry) = &ngg.geometry else { return Ok(setup) };
+    geometry::check(geometry, geometry::MAX_EMITTED)?;
     let (max_vertices, lanes) = (geometry.max_vertices, program.wave_size.lanes());
     if max_vertices > lanes {
         return Err(unsupported(format!(
@@ -60,8 +67,16 @@ impl<'b> Lifter<'b> {
         self.set_entry_vgprs((first..).zip(values.iter().copied()));
     }
 
-    pub(in crate::front::amd::lift) fn is_ngg_domain(&self) -> bool {
-        matches!(&self.program.state, StageState::Domain(state) if state.ngg.is_some())
+    /// `GS_ALLOC_REQ` in a domain program. A geometry half emits each primitive that it exports.
+    /// Without one, the wave has a single vertex, and so cannot judge a primitive.
+    pub(in crate::front::amd::lift) fn allocate_tessellated(
+        &self,
+        ngg: &NggState,
+    ) -> Result<(), Error> {
+        if ngg.geometry.is_some() || self.sgpr(Sgpr::M0).constant() == Some(1 << 12 | 1) {
+            return Ok(());
+        }
+        Err(unsupported("a domain program without a geometry half cannot cull its primitives"))
     }
 
     fn tagged(&self, constant: u32) -> U32<'b> {
@@ -105,8 +120,13 @@ impl<'b> Lifter<'b> {
             self.set_sgpr(Sgpr(4), off_chip);
             self.enter_one_primitive(ngg, patch);
         } else if state.off_chip {
-            // The register before it is there even without stream-out.
-            self.set_sgpr(first_system.dword(1), off_chip);
+            // In the vertex stage it follows the registers of stream-out, of which there is one
+            // even if that is off.
+            let before = match state.feeds_geometry {
+                true => 0,
+                false => self.program.stream_out.system_sgprs().max(1),
+            };
+            self.set_sgpr(first_system.dword(before), off_chip);
         }
         self.set_mask(Sgpr::EXEC, self.launched());
     }

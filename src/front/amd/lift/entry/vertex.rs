@@ -6,24 +6,11 @@ use crate::front::amd::lift::Lifter;
 use crate::ir::{Modes, Op, Setup, VertexInput};
 use crate::{Error, Isa, Program, VertexState};
 
-/// The words of the user data that the host's draw stands in for.
-fn draw_inputs(state: &VertexState) -> impl Iterator<Item = (u32, VertexInput)> {
-    let named = [
-        (state.base_vertex, VertexInput::BaseVertex),
-        (state.base_instance, VertexInput::BaseInstance),
-        (state.draw_index, VertexInput::DrawIndex),
-    ];
-    named.into_iter().filter_map(|(word, input)| Some((word?, input)))
-}
-
 pub fn setup(program: &Program, state: &VertexState) -> Result<Setup, Error> {
-    let count = program.user_data_count;
     Err(invalid(if state.vgpr_comp_cnt > 3 {
         format!("VGPR_COMP_CNT is at most 3, not {}", state.vgpr_comp_cnt)
     } else if state.ngg && program.isa != Isa::Rdna2 {
         format!("{} has no NGG", program.isa)
-    } else if let Some((word, input)) = draw_inputs(state).find(|&(word, _)| word >= count) {
-        format!("{input:?} is in word {word} of the user data, which has {count}")
     } else {
         return Ok(Setup { modes: Modes::Vertex, group_size: [1; 3], ..Setup::default() });
     }))
@@ -43,10 +30,6 @@ impl Lifter<'_> {
     pub(super) fn enter_vertex(&mut self, state: &VertexState) {
         use VertexInput::{Indices0, Indices1, Instance, Stepped0, Stepped1, Vertex};
         let b = self.b;
-        for (word, input) in draw_inputs(state) {
-            let register = Sgpr((self.program.user_data_base + word) as u8);
-            self.set_sgpr(register, b.input(Op::DrawInput, input.to_immediate()));
-        }
         let registers: &[_] = match self.program.isa {
             _ if state.ngg => &[(0, Indices0), (1, Indices1), (5, Vertex), (8, Instance)],
             Isa::Rdna2 => &[(0, Vertex), (3, Instance)],
