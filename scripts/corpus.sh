@@ -15,6 +15,7 @@ fi
 cargo build --release --locked
 WAVELIFT=$(realpath "${CARGO_TARGET_DIR:-target}/release/wavelift")
 export WAVELIFT
+scripts=$PWD/scripts
 cd "$shared/corpus"
 
 failed=()
@@ -52,6 +53,15 @@ except=$beyond_lavapipe lavapipe 16 "${waves[@]}"
 compile 32 "${waves[@]}" "${plain[@]}" kyty-cfg/*.json
 compile 8 "${waves[@]}" kyty-cfg/*.json
 compile 64 "${waves[@]}" kyty-cfg/*.json
+
+compile 32 aco homebrew
+programs=(aco/*/*.json homebrew/*.json homebrew/openagc/*.sb kyty/*.json kyty-cfg/*.json)
+echo "== effects"
+"$scripts/kept.sh" "${programs[@]}" || failed+=(effects)
+echo "== pipelines"
+modules=$(mktemp -d)
+"$WAVELIFT" compile --check-pipeline aco homebrew kyty kyty-cfg -o "$modules" 2>&1 | grep -v ^note: || failed+=(pipelines)
+rm -r "$modules"
 
 interpreter 32 dxbc-run
 lavapipe 8 dxbc-run

@@ -25,6 +25,7 @@ in_modules() {
         $1 == "OpDecorate" && $3 == "Location" { role[$2] = "location-" $4 }
         $1 == "OpDecorate" && $4 == "Position" { role[$2] = "pos0" }
         $1 == "OpDecorate" && $4 ~ /^(FragDepth|FragStencilRefEXT|SampleMask)$/ { role[$2] = "mrtz" }
+        $1 == "OpDecorate" && $4 == "TessLevelOuter" { role[$2] = "levels" }
         $3 == "OpTypePointer" && $4 ~ /StorageBuffer$/ { is_buffer[$1] }
         $3 ~ /AccessChain$/ && $5 in role { role[$1] = role[$5] }
         $4 in is_buffer { role[$1] = "store" }
@@ -45,6 +46,8 @@ for file; do
     for module in "$work"/*.spv; do
         spirv-dis --raw-id "$module" | in_modules
     done | sort >"$work/modules"
+    # A hull program's stores to its rings become the levels and the control points.
+    if grep -qx levels "$work/modules"; then sed -i /^store$/d "$work/source"; fi
     lost=$(comm -23 "$work/source" "$work/modules" | xargs)
     if [[ $lost ]]; then
         echo "$file: lost $lost"

@@ -17,7 +17,7 @@ mod vertex_outputs;
 #[cfg(all(test, feature = "cli"))]
 mod vertex_tests;
 
-use crate::ir::{Bool, Inst, Modes, Op, U32, Value};
+use crate::ir::{Bool, Inst, Modes, Value};
 use crate::{Error, ErrorKind, Options, Phase, Shader, Stage};
 use geometry::Geometry;
 use mesh::Mesh;
@@ -102,13 +102,6 @@ impl<'a> Stages<'a> {
             _ => {}
         }
     }
-}
-
-/// A word that all lanes have read for themselves, as the value of an SGPR.
-fn for_whole_wave(word: U32) -> Value {
-    let b = word.builder;
-    let is_in_wave = b.func().setup.lanes != 0;
-    if is_in_wave { b.op(Op::ReadLane, &[word.value, Value::ZERO]) } else { word.value }
 }
 
 /// The error for pipeline state that cannot work.

@@ -49,7 +49,13 @@ impl<'a> VertexInputs<'a> {
     /// The replacement of a `vertex_input` or a `draw_input`.
     #[inline]
     pub fn lower(&self, inst: &Inst) -> Option<Value> {
-        let read = || self.read(VertexInput::from_immediate(inst.imm)).value;
+        self.lower_from(inst, |built_in| self.b.read_built_in(built_in, 0))
+    }
+
+    /// For a stage that has no such built-ins, and gets them in another way.
+    #[inline]
+    pub fn lower_from(&self, inst: &Inst, host: impl Fn(BuiltIn) -> U32<'a>) -> Option<Value> {
+        let read = || self.read(VertexInput::from_immediate(inst.imm), &host).value;
         let is_in_wave = || self.b.func().setup.lanes != 0;
         match inst.op {
             Op::DrawInput if is_in_wave() => Some(self.b.op(Op::ReadLane, &[read(), Value::ZERO])),
@@ -58,12 +64,7 @@ impl<'a> VertexInputs<'a> {
         }
     }
 
-    fn read(&self, input: VertexInput) -> U32<'a> {
-        self.read_from(input, |built_in| self.b.read_built_in(built_in, 0))
-    }
-
-    /// For a stage that has no such built-ins, and gets them in another way.
-    pub fn read_from(&self, input: VertexInput, host: impl Fn(BuiltIn) -> U32<'a>) -> U32<'a> {
+    fn read(&self, input: VertexInput, host: impl Fn(BuiltIn) -> U32<'a>) -> U32<'a> {
         let stepped = |rate: u32| {
             if rate == 1 && !self.adds_base_instance {
                 return host(BuiltIn::InstanceIndex);

@@ -26,6 +26,9 @@ const MAX_INLINED: usize = 8 << 20;
 
 const PRIVATE: ir::Access = ir::Access::new(Memory::Private);
 
+/// Lifts one of the words of an access.
+type LiftWord<'b> = fn(&mut Lifter<'b>, &BufferInst, u8) -> Result<(), Error>;
+
 /// A lifted copy shader. Its `ring_input`s count words from its own vertex's first.
 pub struct CopyShader {
     func: Function,
@@ -93,18 +96,17 @@ impl<'b> Lifter<'b> {
             StageState::Domain(domain) if domain.feeds_geometry => Stage::Export,
             state => state.stage(),
         };
-        let (transfer, lift): (_, fn(&mut Self, &BufferInst, u8) -> Result<(), Error>) =
-            match (stage, inst.op) {
-                (Stage::Export, Access::Store(transfer)) => (transfer, Self::store_export_word),
-                (Stage::Geometry, Access::Load(transfer)) if self.is_copy_shader() => {
-                    (transfer, Self::load_emitted_word)
-                }
-                (Stage::Geometry, Access::Load(transfer)) => (transfer, Self::load_export_word),
-                (Stage::Geometry, Access::Store(transfer)) if !self.is_copy_shader() => {
-                    (transfer, Self::store_emitted_word)
-                }
-                _ => return Ok(false),
-            };
+        let (transfer, lift): (_, LiftWord<'b>) = match (stage, inst.op) {
+            (Stage::Export, Access::Store(transfer)) => (transfer, Self::store_export_word),
+            (Stage::Geometry, Access::Load(transfer)) if self.is_copy_shader() => {
+                (transfer, Self::load_emitted_word)
+            }
+            (Stage::Geometry, Access::Load(transfer)) => (transfer, Self::load_export_word),
+            (Stage::Geometry, Access::Store(transfer)) if !self.is_copy_shader() => {
+                (transfer, Self::store_emitted_word)
+            }
+            _ => return Ok(false),
+        };
         if !self.moves_words(inst, transfer) {
             return Err(unsupported("a ring holds whole words"));
         }

@@ -9,12 +9,11 @@ mod shape;
 
 use std::cell::RefCell;
 
-use super::for_whole_wave;
 use super::vertex_inputs::VertexInputs;
 use super::vertex_outputs::VertexOutputs;
 use crate::ir::{
     Access, Bool, Builder, BuiltIn, Export, ExportTarget, GeometryInput, GroupSize, Inst, Memory,
-    Op, Type, U32, Value, Varying, VertexInput,
+    Op, Type, U32, Value, Varying,
 };
 use crate::resources::Binder;
 use crate::{Error, Options, Shader};
@@ -80,11 +79,6 @@ impl<'a> Mesh<'a> {
             Op::GeometryInput => {
                 assembler.geometry_input(GeometryInput::from_immediate(inst.imm)).value
             }
-            Op::VertexInput | Op::DrawInput => {
-                let input = VertexInput::from_immediate(inst.imm);
-                let word = self.inputs.read_from(input, |built_in| assembler.built_in(built_in));
-                if inst.op == Op::DrawInput { for_whole_wave(word) } else { word.value }
-            }
             Op::SetMeshCounts => {
                 let both = b.val::<u32>(x) | b.val::<u32>(y) << 16;
                 b.store(SHARED, b.lit(true), self.counts(), both.value);
@@ -94,7 +88,7 @@ impl<'a> Mesh<'a> {
                 self.hold(Export::from_immediate(inst.imm), b.val(x), y);
                 Value::ENTRY
             }
-            _ => return None,
+            _ => return self.inputs.lower_from(inst, |built_in| assembler.built_in(built_in)),
         })
     }
 

@@ -1,11 +1,10 @@
 //! What a hull program starts with: the control points in LDS, or the ids to compute them from.
 
-use super::super::for_whole_wave;
 use super::super::vertex_inputs::VertexInputs;
 use super::{count_up, lane, pages, relay, row, tessellator, unsupported};
 use crate::ir::{
     Access, Builder, Function, Inst, Memory, Modes, Op, PatchMemory, Place, Tessellation, Update,
-    Value, VertexInput,
+    Value,
 };
 use crate::{Error, Isa, Options, Shader};
 
@@ -39,13 +38,7 @@ impl<'a> Hull<'a> {
     }
 
     pub fn lower(&self, inst: &Inst) -> Option<Value> {
-        let read = |input| self.inputs.read_from(input, |id| relay::read_id(self.b, id));
-        let input = || VertexInput::from_immediate(inst.imm);
-        match inst.op {
-            Op::VertexInput => Some(read(input()).value),
-            Op::DrawInput => Some(for_whole_wave(read(input()))),
-            _ => None,
-        }
+        self.inputs.lower_from(inst, |id| relay::read_id(self.b, id))
     }
 }
 

@@ -249,7 +249,7 @@ fn bare_patch(tessellation: Value, factors: &[f32], more: &str) -> Vec<Value> {
 fn the_first_factor_of_lines_counts_their_segments() {
     let state = json!({ "tf_param": "0x20", "control_word": true });
     draw(bare_patch(state, &[0.0, 2.0, 4.0], ""), json!({}), |x, y| {
-        let is_on_line = (y * SIZE as f32) as usize % 2 == 0;
+        let is_on_line = ((y * SIZE as f32) as usize).is_multiple_of(2);
         Some(if is_on_line { [stepped_square(x, 2.0), 1.0] } else { [0.0; 2] })
     });
 }
