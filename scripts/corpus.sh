@@ -55,7 +55,9 @@ compile 8 "${waves[@]}" kyty-cfg/*.json
 compile 64 "${waves[@]}" kyty-cfg/*.json
 
 compile 32 aco homebrew
-programs=(aco/*/*.json homebrew/*.json homebrew/openagc/*.sb kyty/*.json kyty-cfg/*.json)
+# Three files show that a store does not happen, under an EXEC that is a constant zero.
+programs=(aco/*/*.json homebrew/*.json homebrew/openagc/*.sb kyty-cfg/*.json
+    kyty/!(vector_@(vop3_cmpx_writes|vopc_sdwa_cmpx_writes|vopc_cmpx_ne_u64_captured)_exec_mask).json)
 echo "== effects"
 "$scripts/kept.sh" "${programs[@]}" || failed+=(effects)
 echo "== pipelines"
