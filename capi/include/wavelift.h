@@ -1175,7 +1175,8 @@ typedef struct WaveliftProgram {
     uint32_t input_addr;
     /// Vertex, local, export: `VGPR_COMP_CNT`.
     uint32_t vgpr_comp_cnt;
-    /// The word of the user data that an indirect draw puts its base vertex in, or -1.
+    /// Any program that starts with vertices: the word of the user data that an indirect draw puts
+    /// its base vertex in, or -1.
     int32_t base_vertex;
     /// The same for the base instance.
     int32_t base_instance;
@@ -1185,6 +1186,8 @@ typedef struct WaveliftProgram {
     bool ngg;
     /// Hull, domain: `PGM_RSRC2.OC_LDS_EN`.
     bool off_chip;
+    /// Domain: it runs as a PS4 export program, and writes to the ring of a geometry program.
+    bool feeds_geometry;
     /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_INPUT_CP`.
     uint32_t input_points;
     /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_OUTPUT_CP`.

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use wavelift::{
-    ComputeState, DomainState, GeometryState, GuestMemory, HullState, Isa, NggState, Part,
-    PixelState, Primitive, Program, Stage, StageState, VertexState, WaveSize,
+    ComputeState, DomainState, DrawWords, GeometryState, GuestMemory, HullState, Isa, NggState,
+    Part, PixelState, Primitive, Program, Stage, StageState, VertexState, WaveSize,
 };
 
 use crate::boundary::{Growable, items, put, read, write};
@@ -88,7 +88,8 @@ pub struct WaveliftProgram {
 
     /// Vertex, local, export: `VGPR_COMP_CNT`.
     vgpr_comp_cnt: u32,
-    /// The word of the user data that an indirect draw puts its base vertex in, or -1.
+    /// Any program that starts with vertices: the word of the user data that an indirect draw puts
+    /// its base vertex in, or -1.
     base_vertex: i32,
     /// The same for the base instance.
     base_instance: i32,
@@ -99,6 +100,8 @@ pub struct WaveliftProgram {
 
     /// Hull, domain: `PGM_RSRC2.OC_LDS_EN`.
     off_chip: bool,
+    /// Domain: it runs as a PS4 export program, and writes to the ring of a geometry program.
+    feeds_geometry: bool,
     /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_INPUT_CP`.
     input_points: u32,
     /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_OUTPUT_CP`.
@@ -129,7 +132,8 @@ mirrors! {
     WaveliftProgram = PixelState { input_ena, input_addr, lds_bytes }
     WaveliftProgram = VertexState { vgpr_comp_cnt, ngg, base_vertex, base_instance, draw_index }
     WaveliftProgram = HullState { input_points, output_points, off_chip }
-    WaveliftProgram = DomainState { off_chip }
+    WaveliftProgram = DomainState { off_chip, feeds_geometry }
+    WaveliftProgram = DrawWords { base_vertex, base_instance, draw_index }
     WaveliftProgram = GeometryState { output, max_vertices, instances }
     WaveliftProgram = NggState { group_vertices, group_primitives, item_size, lds_bytes }
 }
@@ -158,6 +162,7 @@ impl WaveliftProgram {
         let geometry = || self.apply(GeometryState::new(Primitive::Triangles, 0));
         let ngg = || -> Result<_> {
             let mut state = self.apply(NggState::new(0, 0))?;
+            state.draw_words = self.apply(state.draw_words)?;
             state.geometry = (self.max_vertices > 0).then(geometry).transpose()?;
             Ok(state)
         };
@@ -167,7 +172,11 @@ impl WaveliftProgram {
             Stage::Local => StageState::Local(vertex()?),
             Stage::Export => StageState::Export(vertex()?),
             Stage::Pixel => StageState::Pixel(self.apply(PixelState::new(0))?),
-            Stage::Hull => StageState::Hull(self.apply(HullState::new(0, 0))?),
+            Stage::Hull => {
+                let mut state = self.apply(HullState::new(0, 0))?;
+                state.draw_words = self.apply(state.draw_words)?;
+                StageState::Hull(state)
+            }
             Stage::Domain => {
                 let mut state = self.apply(DomainState::default())?;
                 state.ngg = self.ngg.then(ngg).transpose()?;

@@ -34,6 +34,7 @@ fn the_header_names_every_input_of_the_library() {
         "accuracy",
         "assembly",
         "class",
+        "draw_words",
         "end",
         "factor",
         "geometry",

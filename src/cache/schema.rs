@@ -21,10 +21,11 @@ records! {
     ComputeState { threads, group_id, tg_size, thread_id_dims, lds_bytes }
     VertexState { vgpr_comp_cnt, ngg, base_vertex, base_instance, draw_index }
     PixelState { input_ena, input_addr, lds_bytes }
-    HullState { input_points, output_points, off_chip }
-    DomainState { ngg, off_chip }
+    HullState { input_points, output_points, off_chip, draw_words }
+    DomainState { ngg, off_chip, feeds_geometry }
     GeometryState { output, max_vertices, instances }
-    NggState { geometry, group_vertices, group_primitives, item_size, lds_bytes }
+    NggState { geometry, group_vertices, group_primitives, item_size, lds_bytes, draw_words }
+    DrawWords { base_vertex, base_instance, draw_index }
     StreamOut { strides, copy_user_sgprs }
 }
 
