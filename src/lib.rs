@@ -50,6 +50,7 @@ mod assembly;
 mod back;
 #[cfg(feature = "cache")]
 pub mod cache;
+mod capture;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
@@ -67,6 +68,8 @@ mod module;
 mod note;
 mod options;
 mod passes;
+#[cfg(feature = "cli")]
+mod payload;
 mod pipeline;
 mod pipeline_state;
 mod program;
@@ -86,6 +89,7 @@ mod vertex_state;
 
 pub use accuracy::Accuracy;
 pub use assembly::{Assembly, Joining, MeshDraw};
+pub use capture::capture;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_main;

@@ -192,6 +192,10 @@ impl<'a> Part<'a> {
         Self { code, address }
     }
 
+    pub(crate) fn overlaps(&self, other: Self) -> bool {
+        self.index(other.address).or(other.index(self.address)).is_some()
+    }
+
     /// The index of the word at `address`.
     #[inline]
     fn index(&self, address: u64) -> Option<usize> {

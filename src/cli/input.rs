@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZero;
 use std::path::Path;
 
 use clap::Args;
@@ -10,6 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::{FileError, output};
 use crate::container::{self, Hints};
 use crate::front::dxbc;
+use crate::payload::{self, Log};
 use crate::request::{AnyRequest, DxbcRequest, Request, State};
 use crate::{Isa, Key, Resolved, Shader, Stage};
 
@@ -26,6 +28,9 @@ pub struct InputFlags {
     /// Its stage [default: from the file's name]
     #[arg(long, value_parser = one_of(&STAGES))]
     stage: Option<Stage>,
+    /// Which of a log's payloads to take, from 1 [default: the first]
+    #[arg(long, value_name = "N", help_heading = "AnyPS5 payloads")]
+    payload: Option<NonZero<usize>>,
 }
 
 const STAGES: [Stage; 9] = {
@@ -58,14 +63,33 @@ pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
     if dxbc::is_bytecode(&bytes) {
         return Ok(AnyRequest::Dxbc(DxbcRequest::of_container(bytes)?.into()));
     }
-    if is_json(path) || !container::takes(path, &bytes) {
-        return Ok(AnyRequest::parse(&bytes)?);
-    }
-    let request = container::read(path, &bytes, flags.hints())?;
+    let request = if payload::has_its_extension(path) {
+        read_payload(path, &Log::new(&bytes), flags)?
+    } else {
+        let is_request = is_json(path) || !container::takes(path, &bytes);
+        match is_request.then(|| AnyRequest::parse(&bytes)) {
+            Some(Ok(request)) => return Ok(request),
+            _ if let Some(log) = Log::with_payloads(&bytes) => read_payload(path, &log, flags)?,
+            Some(Err(error)) => return Err(error.into()),
+            None => container::read(path, &bytes, flags.hints())?,
+        }
+    };
     if let Some(origin) = request.origin().filter(|origin| !origin.assumed.is_empty()) {
         output::remark("note", path, format_args!("assuming {}", origin.assumed.join("; ")));
     }
     Ok(AnyRequest::Amd(request.into()))
+}
+
+fn read_payload(path: &Path, log: &Log, flags: InputFlags) -> Result<Request, FileError> {
+    if let (None, count @ 2..) = (flags.payload, log.count()) {
+        let advice = "`--payload N` takes another";
+        output::remark(
+            "note",
+            path,
+            format_args!("this is the first of {count} payloads; {advice}"),
+        );
+    }
+    Ok(log.request(flags.payload.map_or(1, NonZero::get))?)
 }
 
 fn is_json(path: &Path) -> bool {
@@ -80,7 +104,10 @@ pub fn may_be_shader(path: &Path, flags: InputFlags) -> bool {
             && dxbc::is_bytecode(&start)
     };
     path.is_file()
-        && (is_json(path) || starts_as_bytecode() || container::starts_program(path, flags.hints()))
+        && (is_json(path)
+            || payload::has_its_extension(path)
+            || starts_as_bytecode()
+            || container::starts_program(path, flags.hints()))
 }
 
 /// The request's own draw. Without one, a note says that the default key stands in.

@@ -13,7 +13,7 @@ macro_rules! built_ins {
         }
 
         impl BuiltIn {
-            #[cfg(test)]
+            #[cfg(any(test, feature = "cli"))]
             pub(crate) const ALL: &[Self] = &[$(Self::$built_in),*];
 
             /// Its kind of number, and the most components that it has.

@@ -42,7 +42,7 @@ pub(super) struct StreamOut {
 
 #[derive(Deserialize, Serialize)]
 #[serde(remote = "Primitive", rename_all = "snake_case")]
-enum PrimitiveName {
+pub(super) enum PrimitiveName {
     Points,
     Lines,
     Triangles,

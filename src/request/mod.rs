@@ -8,6 +8,7 @@ mod expect;
 mod frame;
 mod geometry;
 mod linked;
+mod pipeline;
 mod pixel;
 pub(crate) mod registers;
 mod scale;
@@ -198,6 +199,9 @@ impl Request {
         geometry::add_state(&self.file, &mut options.pipeline);
         if options.pipeline.vertex.list.is_some() {
             options.pipeline.primitive = crate::Primitive::Triangles;
+        }
+        if let Some(pipeline) = &self.file.pipeline {
+            pipeline.apply(&mut options.pipeline);
         }
         options
     }

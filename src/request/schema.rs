@@ -11,6 +11,7 @@ use super::RequestError;
 use super::draw::Draw;
 use super::frame::FrameResult;
 use super::geometry::{Geometry, Mesh, StreamOut};
+use super::pipeline::Pipeline;
 use super::pixel::Pixel;
 use super::registers::BindingResult;
 use super::scale::Scale;
@@ -69,6 +70,8 @@ pub(super) struct RequestFile {
     pub(super) stream_out: Option<StreamOut>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) scale: Option<Scale>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) pipeline: Option<Pipeline>,
     #[serde(default)]
     pub(super) memory: Vec<Region>,
     #[serde(default)]
@@ -189,7 +192,7 @@ fn isa<'de, D: Deserializer<'de>>(input: D) -> Result<Isa, D::Error> {
     one_of(input, [Isa::Gcn2, Isa::Gcn2Neo, Isa::Rdna2])
 }
 
-fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
+pub(super) fn stage<'de, D: Deserializer<'de>>(input: D) -> Result<Stage, D::Error> {
     use Stage::*;
     one_of(input, [Compute, Vertex, Pixel, Local, Hull, Domain, Export, Geometry, Mesh])
 }
@@ -208,7 +211,10 @@ pub(super) fn one_of<'de, D: Deserializer<'de>, T: Copy + fmt::Display, const N:
     }
 }
 
-fn name<S: Serializer>(choice: &impl fmt::Display, output: S) -> Result<S::Ok, S::Error> {
+pub(super) fn name<S: Serializer>(
+    choice: &impl fmt::Display,
+    output: S,
+) -> Result<S::Ok, S::Error> {
     output.collect_str(choice)
 }
 

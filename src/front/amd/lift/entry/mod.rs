@@ -57,6 +57,7 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         StageState::Mesh(state) => geometry::ngg_setup(state, program.isa)?,
     };
     super::stream_out::check(program)?;
+    let front = Part::new(program.code, program.address);
     let addresses = program.back.iter().chain(&program.copy).map(|part| part.address);
     let misplaced =
         addresses.chain([program.address]).find(|at| !at.is_multiple_of(4) || at >> 48 != 0);
@@ -76,7 +77,7 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         format!("{input:?} is in word {word} of the user data, which has {count}")
     } else if let Some(address) = misplaced {
         format!("{address:#x} is not a 48-bit address of a word")
-    } else if program.back.is_some_and(|back| back.code.is_empty() || overlaps(program, back)) {
+    } else if program.back.is_some_and(|back| back.code.is_empty() || back.overlaps(front)) {
         "the back half is empty, or overlaps the front half".to_owned()
     } else {
         return Ok(Setup {
@@ -90,12 +91,6 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         });
     };
     Err(invalid(reason))
-}
-
-fn overlaps(program: &Program, back: Part) -> bool {
-    let end = |address: u64, code: &[u32]| address + 4 * code.len() as u64;
-    back.address < end(program.address, program.code)
-        && program.address < end(back.address, back.code)
 }
 
 fn lds_words(bytes: u32) -> Result<u32, Error> {
