@@ -190,7 +190,8 @@ impl Writer<'_> {
         let pointee = self.ty(ty, form);
         if memory == Memory::Device {
             self.require(Feature::DeviceAddresses, capability::PHYSICAL_STORAGE_BUFFER_ADDRESSES);
-            let bits = if self.any_form(index) == Form::Int { Form::Int } else { Form::Pair };
+            let is_integer = self.any_form(index) == Form::Int || self.avoids_packing();
+            let bits = if is_integer { Form::Int } else { Form::Pair };
             let address = self.operand(index, bits);
             let pointer = self.pointer_type(storage::PHYSICAL_STORAGE_BUFFER, pointee);
             return self.emit(Spv::Bitcast, pointer, [address]);

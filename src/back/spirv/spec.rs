@@ -63,6 +63,7 @@ pub enum Spv {
     ConvertFToS = 110,
     ConvertSToF = 111,
     ConvertUToF = 112,
+    UConvert = 113,
     FConvert = 115,
     Bitcast = 124,
     FNegate = 127,

@@ -96,6 +96,15 @@ impl Writer<'_> {
         let ty = self.func[value].ty;
         let type_id = self.ty(ty, form);
         let slot = self.slots[value.index()];
+        let is_pair = ty == Type::B64 && self.any_form(value) == Form::Pair;
+        if is_pair && form != Form::Pair && self.avoids_packing() {
+            let integer = self.add_halves(value);
+            return if form == Form::Int {
+                integer
+            } else {
+                self.emit(Spv::Bitcast, type_id, [integer])
+            };
+        }
         if slot.form.is_some() {
             return self.emit(Spv::Bitcast, type_id, [slot.id]);
         }
@@ -115,6 +124,23 @@ impl Writer<'_> {
             *word = self.word_of(value, index, element);
         }
         self.emit_list(Spv::CompositeConstruct, type_id, words)
+    }
+
+    /// With subgroups of 16, lavapipe 26 overruns its stack on a cast from two words to 64 bits.
+    pub(super) fn avoids_packing(&self) -> bool {
+        let target = &self.options.target;
+        target.lockstep_subgroups && target.subgroup_size == 16 && target.int64
+    }
+
+    /// The 64-bit integer of a pair, by arithmetic.
+    fn add_halves(&mut self, pair: Value) -> Id {
+        let (ty, shift) = (self.ty(Type::B64, Form::Int), self.word(32));
+        let [low, high] = [0, 1].map(|half| {
+            let word = self.word_of(pair, half, Form::Int);
+            self.emit(Spv::UConvert, ty, [word])
+        });
+        let high = self.emit(Spv::ShiftLeftLogical, ty, [high, shift]);
+        self.emit(Spv::IAdd, ty, [high, low])
     }
 
     /// One word of a value of any size.
