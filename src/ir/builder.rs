@@ -153,10 +153,12 @@ impl Builder {
 
     /// Word `index` of what [`vector`](Self::vector) or a load gave.
     pub fn extract(&self, vector: Value, index: usize) -> Value {
-        if self.inst(vector).ty == Type::B32 {
-            return vector;
+        let state = &mut *self.0.borrow_mut();
+        match state.func[vector] {
+            Inst { ty: Type::B32, .. } => vector,
+            Inst { op: Op::Vector, args, .. } => args[index],
+            _ => state.emit(Op::Extract, Type::B32, &[vector], index as u64),
         }
-        self.emit(Op::Extract, Type::B32, &[vector], index as u64)
     }
 
     /// Any number of values as one operand, for [`Function::elements`] to take apart.
@@ -332,10 +334,14 @@ impl State {
         let mut args = [Value::ENTRY; 4];
         let mut uniform = true;
         let mut constants = 0;
-        for (at, (arg, &operand)) in args.iter_mut().zip(operands).enumerate() {
-            *arg =
-                if self.func[operand].ty == Type::Bool { self.resolve(operand) } else { operand };
-            let inst = &self.func[*arg];
+        for (at, arg) in args.iter_mut().enumerate() {
+            let Some(&operand) = operands.get(at) else { break };
+            let mut inst = &self.func[operand];
+            *arg = operand;
+            if inst.ty == Type::Bool {
+                *arg = self.resolve(operand);
+                inst = &self.func[*arg];
+            }
             uniform &= inst.uniform;
             constants |= u32::from(inst.op == Op::Const) << at;
         }

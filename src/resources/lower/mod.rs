@@ -290,10 +290,11 @@ impl<'b> Resources<'b> {
             let site = self.untraced_site(request);
             return self.transfer(&site, request);
         }
-        if let [only] = candidates
-            && let Some(read) = self.read_attribute(only.target as usize, request)
-        {
-            return read;
+        if let [only] = candidates {
+            return self.read_attribute(only.target as usize, request).unwrap_or_else(|| {
+                let site = self.buffer_site(only.target as usize, request);
+                self.transfer(&site, request)
+            });
         }
         let words = [0, 1, 2, 3].map(|at| b.extract(request.base, at));
         self.select_candidate(&words, candidates, |this, candidate, chosen| {

@@ -180,7 +180,15 @@ impl<'b> Site<'b> {
     }
 
     pub fn position(&self) -> U32<'b> {
-        self.shape.position(self.index, self.offset)
+        match (self.index.value, self.shape.swizzled.value) {
+            (Value::ZERO, Value::FALSE) => self.offset,
+            _ => self.shape.position(self.index, self.offset),
+        }
+    }
+
+    fn is_unchecked(&self) -> bool {
+        let checks = [self.shape.checks_bytes, self.shape.checks_index].map(|check| check.value);
+        self.allowed.value == Value::TRUE && checks == [Value::FALSE; 2]
     }
 
     /// Whether `bytes` bytes are in range, `skip` bytes on.
@@ -291,6 +299,9 @@ impl<'b> Resources<'b> {
         else {
             return self.transfer_words(site, active, ty, None);
         };
+        if site.is_unchecked() {
+            return site.array_cell(active, site.allowed).load(Payload::Words, ty);
+        }
         // The padding makes any load safe that starts in range, so this needs no branch.
         let in_range = |word: usize| site.in_range(4 * word as u32, b.lit(4));
         let loaded = site.array_cell(active, in_range(0)).load(Payload::Words, ty);

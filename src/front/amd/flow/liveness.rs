@@ -242,29 +242,33 @@ impl Scan {
     fn instruction(&mut self, Step { inst, .. }: &Step) {
         let (action, mask_source) = self.read_forms(inst);
         self.implicit(inst);
-        inst.for_each_register(self.wave, |registers, usage| match (registers, usage) {
-            (Registers::Vector { first, count }, _) => {
-                self.vector_count = self.vector_count.max(first.index() + usize::from(count));
-                if usage != Usage::Read {
-                    (0..count).for_each(|n| self.writes.vectors.insert(first.0 + n));
+        inst.for_each_register(
+            self.wave,
+            #[inline(always)]
+            |registers, usage| match (registers, usage) {
+                (Registers::Vector { first, count }, _) => {
+                    self.vector_count = self.vector_count.max(first.index() + usize::from(count));
+                    if usage != Usage::Read {
+                        (0..count).for_each(|n| self.writes.vectors.insert(first.0 + n));
+                    }
                 }
-            }
-            // EXEC is always live.
-            (Registers::Scalar { first: Sgpr::EXEC, count }, Usage::Read)
-                if u32::from(count) * 32 <= self.wave.lanes() => {}
-            (Registers::Scalar { first, count }, Usage::Read) => {
-                let is_mask = Some(first) == mask_source;
-                self.record(if is_mask { Action::ReadMask } else { action }, first.0, count);
-            }
-            (Registers::Scalar { first, count }, Usage::Write) if !self.may_skip => {
-                self.record(Action::Write, first.0, count)
-            }
-            (Registers::Scalar { first, count }, _) => {
-                self.record(Action::PartialWrite, first.0, count)
-            }
-            (Registers::Scc, Usage::Read) => self.hidden(Variable::SCC, Action::ReadNumber),
-            (Registers::Scc, _) => self.hidden(Variable::SCC, Action::WriteScc),
-        });
+                // EXEC is always live.
+                (Registers::Scalar { first: Sgpr::EXEC, count }, Usage::Read)
+                    if u32::from(count) * 32 <= self.wave.lanes() => {}
+                (Registers::Scalar { first, count }, Usage::Read) => {
+                    let is_mask = Some(first) == mask_source;
+                    self.record(if is_mask { Action::ReadMask } else { action }, first.0, count);
+                }
+                (Registers::Scalar { first, count }, Usage::Write) if !self.may_skip => {
+                    self.record(Action::Write, first.0, count)
+                }
+                (Registers::Scalar { first, count }, _) => {
+                    self.record(Action::PartialWrite, first.0, count)
+                }
+                (Registers::Scc, Usage::Read) => self.hidden(Variable::SCC, Action::ReadNumber),
+                (Registers::Scc, _) => self.hidden(Variable::SCC, Action::WriteScc),
+            },
+        );
     }
 
     /// How an instruction reads its scalar sources, and one that it reads as a mask regardless.

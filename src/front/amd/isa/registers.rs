@@ -93,12 +93,14 @@ struct Walk<'a, F> {
 }
 
 impl<F: FnMut(Registers, Usage)> Walk<'_, F> {
+    #[inline(always)]
     fn scalars(&mut self, first: Sgpr, count: u8, usage: Usage) {
         if count > 0 && first != Sgpr::NULL {
             (self.visit)(Registers::Scalar { first, count }, usage);
         }
     }
 
+    #[inline(always)]
     fn vectors(&mut self, first: Vgpr, count: u8, usage: Usage) {
         if count > 0 {
             (self.visit)(Registers::Vector { first, count }, usage);

@@ -12,6 +12,7 @@ mod export;
 mod flat;
 mod image;
 mod interpolate;
+mod masked_writes;
 mod masks;
 mod pass_through;
 mod patch;
@@ -30,12 +31,13 @@ pub use driver::disassemble;
 pub use driver::{Lifted, lift};
 
 use super::flow::{Liveness, Needed, Step};
-use super::isa::{Kind, Salu};
+use super::isa::{Kind, Salu, Sgpr};
 use crate::ir::{Builder, Value};
 use crate::note::Notes;
 use crate::{Error, ErrorKind, NoteKind, Phase, Program};
+use masked_writes::MaskedWrites;
 use rings::{CopyShader, Ring};
-use variables::Variables;
+use variables::{Variable, Variables};
 
 struct Lifter<'b> {
     b: &'b Builder,
@@ -44,6 +46,7 @@ struct Lifter<'b> {
     copy: Option<&'b CopyShader>,
     ring: Ring,
     variables: Variables,
+    masked: MaskedWrites,
     /// The byte offset of the instruction being lifted.
     offset: u32,
     needed: Needed,
@@ -75,6 +78,7 @@ impl<'b> Lifter<'b> {
             copy: None,
             ring: Ring::default(),
             variables: Variables::new(flags as usize),
+            masked: MaskedWrites::new(),
             offset: 0,
             needed: Needed::default(),
             notes: Notes::default(),
@@ -92,6 +96,9 @@ impl<'b> Lifter<'b> {
         self.offset = self.program.offset(step.address);
         self.b.set_offset(self.offset);
         let kind = &step.inst.kind;
+        if self.variables.get(Variable::bit(Sgpr::EXEC)) != self.masked.mask {
+            self.settle_vgprs();
+        }
         let outcome = match self.may_skip(kind) {
             true => self.unless_skipped(kind, |lifter| lifter.instruction(step)),
             false => self.instruction(step),

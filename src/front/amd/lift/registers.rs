@@ -51,7 +51,6 @@ impl<'b> Lifter<'b> {
     }
 
     /// This lane's bit of the mask that starts at `register`.
-    #[inline]
     pub(super) fn mask(&self, register: Sgpr) -> Bool<'b> {
         let high = register.dword(self.is_wave64().into());
         let bits = [register, high].map(|half| self.variables.get(Variable::bit(half)));
@@ -93,7 +92,9 @@ impl<'b> Lifter<'b> {
 
     #[inline]
     pub(super) fn exec(&self) -> Bool<'b> {
-        self.mask(Sgpr::EXEC)
+        let bit = |half: u8| self.variables.get(Variable::bit(Sgpr::EXEC.dword(half)));
+        let is_whole = bit(0) != ABSENT && (bit(0) == bit(1) || !self.is_wave64());
+        if is_whole { self.b.val(bit(0)) } else { self.mask(Sgpr::EXEC) }
     }
 
     pub(super) fn scc(&self) -> Bool<'b> {
@@ -121,12 +122,19 @@ impl<'b> Lifter<'b> {
     /// A vector register, as the lanes of EXEC see it. In other lanes the result is open.
     #[inline]
     pub(super) fn vgpr(&self, register: Vgpr) -> U32<'b> {
-        self.b.val(self.b.under(self.exec().value, self.variables.get(Variable::vector(register))))
+        let exec = self.exec().value;
+        let value = match self.masked.get(register) {
+            Some(written) if self.masked.mask == exec => written,
+            _ => self.whole_vgpr(register).value,
+        };
+        self.b.val(self.b.under(exec, value))
     }
 
     /// A vector register in every lane, for an instruction that can look outside EXEC.
     pub(super) fn whole_vgpr(&self, register: Vgpr) -> U32<'b> {
-        self.b.val(self.variables.get(Variable::vector(register)))
+        let before = self.b.val(self.variables.get(Variable::vector(register)));
+        let Some(written) = self.masked.get(register) else { return before };
+        self.b.val::<bool>(self.masked.mask).select(self.b.val::<u32>(written), before)
     }
 
     /// Writes the lanes of EXEC.
@@ -138,12 +146,23 @@ impl<'b> Lifter<'b> {
     /// Writes the lanes of `mask`, whatever EXEC is.
     #[inline]
     pub(super) fn set_vgpr_where(&mut self, mask: Bool<'b>, register: Vgpr, value: U32<'b>) {
-        let value = if mask.value == Value::TRUE {
-            value
-        } else {
-            mask.select(value, self.whole_vgpr(register))
-        };
-        self.variables.set(Variable::vector(register), value.value);
+        if mask.value != self.masked.mask {
+            self.settle_vgprs();
+            self.masked.mask = mask.value;
+        }
+        match mask.value {
+            Value::TRUE => self.variables.set(Variable::vector(register), value.value),
+            _ => self.masked.set(register, value.value),
+        }
+    }
+
+    /// Makes the selects of the masked writes so far. A region must not start or end without it.
+    pub(super) fn settle_vgprs(&mut self) {
+        for at in 0..self.masked.registers().len() {
+            let register = self.masked.registers()[at];
+            self.variables.set(Variable::vector(register), self.whole_vgpr(register).value);
+        }
+        self.masked.clear();
     }
 }
 

@@ -79,6 +79,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// Returns the jumps to addresses in registers that it came across.
     pub fn run(mut self) -> Result<Vec<IndirectJump>, Error> {
         self.lifter.enter();
+        self.lifter.settle_vgprs();
         while let Some(&statement) = self.statements.next() {
             match statement {
                 Statement::Run(block) => self.block(block)?,
@@ -114,6 +115,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             lifter.needed = self.liveness.needed(index);
             lifter.step(&self.flow.steps[index])?;
         }
+        lifter.settle_vgprs();
         if let Some((site, address)) = body.site.zip(lifter.jump_target.take()) {
             let step = self.flow.steps[body.steps.end - 1];
             self.indirect.push(IndirectJump { site, step, address, region: lifter.b.region() });
