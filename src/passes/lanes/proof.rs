@@ -53,6 +53,18 @@ pub struct Fact {
     pub changed: Formula,
 }
 
+/// What becomes of a mask that enters a loop with other bits in the wave than alone.
+///
+/// It is nearly always what an earlier loop left in the register, and nothing reads it. Its
+/// formula has that loop's history, and would make each later one dearer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Leftovers {
+    Forgettable,
+    /// At least one has been taken for unknown.
+    Forgotten,
+    Kept,
+}
+
 pub struct Proof<'f> {
     pub func: &'f Function,
     pub formulas: Formulas,
@@ -67,11 +79,21 @@ pub struct Proof<'f> {
     pub loops: Vec<LoopFrame>,
     pub guesses: Vec<Guess>,
     pub ended: Ended,
+    leftovers: Leftovers,
     /// The first instruction at which the runs may part, and when they do.
     pub failure: Option<(Value, Formula)>,
 }
 
 pub fn prove(func: &Function) -> Lanes {
+    match attempt(func, Leftovers::Forgettable) {
+        (lanes, Leftovers::Forgotten) if lanes.needs_wave.is_some() => {
+            attempt(func, Leftovers::Kept).0
+        }
+        (lanes, _) => lanes,
+    }
+}
+
+fn attempt(func: &Function, leftovers: Leftovers) -> (Lanes, Leftovers) {
     let mut formulas = Formulas::new(func.len() / 2, BUDGET * func.len() + 10_000);
     let is_full = func.setup.threads().is_multiple_of(func.setup.lanes);
     let launched = if is_full { TRUE } else { formulas.variable(1) };
@@ -93,6 +115,7 @@ pub fn prove(func: &Function) -> Lanes {
         loops: Vec::new(),
         guesses: vec![Guess::default(); func.len()],
         ended: Ended::default(),
+        leftovers,
         failure: None,
     };
     let mut at = 0;
@@ -102,10 +125,11 @@ pub fn prove(func: &Function) -> Lanes {
         // Within a loop, a failure may rest on a guess that is yet to be corrected.
         if proof.formulas.is_exhausted() || proof.failure.is_some() && proof.loops.is_empty() {
             let culprit = proof.blame(value);
-            return Lanes { needs_wave: Some(func.offset(culprit)), ..Lanes::default() };
+            let lanes = Lanes { needs_wave: Some(func.offset(culprit)), ..Lanes::default() };
+            return (lanes, proof.leftovers);
         }
     }
-    proof.conclude()
+    (proof.conclude(), proof.leftovers)
 }
 
 impl Proof<'_> {
@@ -134,7 +158,10 @@ impl Proof<'_> {
                 return None;
             }
             Op::Repeat => return self.end_loop(value),
-            Op::Param => self.param(value),
+            Op::Param => {
+                self.forget_leftover(x);
+                self.param(value)
+            }
             Op::Exit => self.exit(value),
             Op::Const => {
                 self.condition(value, Truth::same(Formula::constant(inst.imm != 0)), FALSE)
@@ -155,6 +182,14 @@ impl Proof<'_> {
         }
         self.facts[value.index()] = fact;
         None
+    }
+
+    fn forget_leftover(&mut self, mask: Value) {
+        let is_leftover = self.func[mask].ty == Type::Bool && self.fact(mask).differs != FALSE;
+        if is_leftover && self.leftovers != Leftovers::Kept {
+            self.facts[mask.index()] = self.opaque(mask, |proof| proof.unknown(mask), TRUE, TRUE);
+            self.leftovers = Leftovers::Forgotten;
+        }
     }
 
     pub fn data(&self, value: Value, differs: Formula, varies: Formula) -> Fact {
