@@ -153,6 +153,14 @@ impl Graphics {
         max_mesh_invocations: 1024,
         ..Self::DESKTOP
     };
+
+    const RADV_22_3: Self = Self {
+        features: (Self::DESKTOP.features.with(Feature::Barycentrics, false))
+            .with(Feature::FullyCovered, false)
+            .with(Feature::PixelInterlock, false)
+            .with(Feature::SampleInterlock, false),
+        ..Self::DESKTOP
+    };
 }
 
 /// The modes that a device offers for floats of one width, whatever the other widths are set to.
@@ -180,6 +188,7 @@ impl FloatControls {
     };
     const BUT_DENORMALS: Self =
         Self { round_to_even: true, keep_special_values: true, ..Self::NONE };
+    const ALL: Self = Self { keep_denormals: true, flush_denormals: true, ..Self::BUT_DENORMALS };
 }
 
 /// Only what the specification guarantees.
@@ -255,16 +264,33 @@ const LAVAPIPE: Target = Target {
     ..DESKTOP
 };
 
+/// Debian 12's driver on the consoles' generations. GCN2 has no f16.
+const RADV_22_3: Target = Target {
+    subgroup_size: 64,
+    shared_memory_bytes: 64 << 10,
+    graphics: Graphics::RADV_22_3,
+    float16: false,
+    storage_buffer_alignment: 4,
+    max_group_size: [1024; 3],
+    push_constant_bytes: 256,
+    maximal_reconvergence: false,
+    float_controls2: false,
+    float32_controls: FloatControls::ALL,
+    float64_controls: FloatControls::ALL,
+    ..DESKTOP
+};
+
 impl Target {
     /// The names that [`named`](Self::named) knows. The first is the default.
-    pub const NAMES: &[&str] = &["desktop", "vulkan1.3", "lavapipe"];
+    pub const NAMES: &[&str] = &["desktop", "vulkan1.3", "lavapipe", "radv-22.3"];
 
-    /// A current `desktop` device, any `vulkan1.3` device, or Mesa's `lavapipe`.
+    /// A current `desktop` device, any `vulkan1.3` device, or Mesa's `lavapipe` or `radv-22.3`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "desktop" => Some(DESKTOP),
             "vulkan1.3" => Some(VULKAN_1_3),
             "lavapipe" => Some(LAVAPIPE),
+            "radv-22.3" => Some(RADV_22_3),
             _ => None,
         }
     }
