@@ -1,5 +1,5 @@
 //! What needs the inside: other releases' entries, and stored bytes that are not what they were.
-//! `tests/cache.rs` has the rest.
+//! `tests/cache` has the rest.
 
 use std::fs;
 

@@ -35,7 +35,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Recompile shaders to SPIR-V
-    Compile(compile::Compile),
+    Compile(Box<compile::Compile>),
     /// Run requests, and check the results that they expect
     Run(run::Run),
     /// Print a shader's code in LLVM's or Microsoft's syntax

@@ -389,7 +389,7 @@ mod tests {
 
     #[test]
     fn reserved_and_meaningless_formats_are_none() {
-        for (data, number) in [(0, 0), (15, 0), (1, 7), (4, 9), (35, 4), (1, 8), (!0, !0)] {
+        for (data, number) in [(0, 0), (15, 0), (3, 7), (4, 9), (35, 4), (1, 8), (!0, !0)] {
             assert_eq!(Format::decode(Isa::Gcn2, data, number), None, "{data} {number}");
         }
         for number in [0, 78, 127, 183, 511] {

@@ -80,7 +80,7 @@ fn state_key_and_options_each_make_another_entry() {
     check(&open(&folder), [1]);
     let (cache, code, mut options) = (open(&folder), code(1), Options::default());
 
-    options.target.robust_buffer_access2 = true;
+    options.target.robust_buffer_access2 = false;
     check_program(&cache, &program(&code), &options);
     assert_eq!(work(&cache), (1, 1), "a new variant needs its shader lifted");
 

@@ -38,7 +38,7 @@ fn a_draw_that_does_not_fit_its_shaders_is_refused() {
 
 #[test]
 fn a_fault_names_its_pixel() {
-    let shader = "stage pixel\nstore[buffer0] true, 16, 0 @0x20";
+    let shader = "stage pixel\n%word = load.b32[private] true, 16 @0x20\nstore[buffer0] true, 0, %word @0x20";
     let error = interpret(&[shader], &json!({}), 4).err().unwrap().to_string();
     assert!(error.starts_with("stopped at 0x20") && error.contains("pixel [0, 0]"), "{error}");
 }

@@ -32,7 +32,7 @@ impl Lifter<'_> {
             let wave = b.input::<u32>(Op::WaveIndex, 0);
             // RDNA2 has the wave's index a second time.
             let places = if self.program.isa == Isa::Rdna2 { 1 << 6 | 1 << 20 } else { 1u32 << 6 };
-            wave * places | threads.div_ceil(lanes) | wave.eq(0).select(1u32 << 31, 0)
+            (wave * places) | threads.div_ceil(lanes) | wave.eq(0).select(1u32 << 31, 0)
         });
         for (value, register) in group_ids.chain(group_info).zip(first_system.0..) {
             self.set_sgpr(Sgpr(register), value);
