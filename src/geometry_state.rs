@@ -1,6 +1,6 @@
 //! The registers that launch a program which makes primitives, or streams them out.
 
-use crate::Primitive;
+use crate::{DrawWords, Primitive};
 
 /// The registers of a geometry shader, on either console.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,19 +37,6 @@ pub struct NggState {
     pub lds_bytes: u32,
     /// The bases of an indirect draw, for a vertex half.
     pub draw_words: DrawWords,
-}
-
-/// The words of a merged program's user data that an indirect draw fills in. The shader reads the
-/// host's draw in their place. By default, all the user data is given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct DrawWords {
-    /// The word that has the base vertex.
-    pub base_vertex: Option<u32>,
-    /// The word that has the base instance.
-    pub base_instance: Option<u32>,
-    /// The word that has the index of the draw. A mesh shader takes it to be zero.
-    pub draw_index: Option<u32>,
 }
 
 impl NggState {

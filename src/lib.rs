@@ -101,7 +101,7 @@ pub use descriptor::{
 pub use error::{Error, ErrorKind, Phase};
 pub use feature::{Feature, Features};
 pub use front::amd::{Extent, measure};
-pub use geometry_state::{DrawWords, GeometryState, NggState, StreamOut};
+pub use geometry_state::{GeometryState, NggState, StreamOut};
 pub use ir::{
     BuiltIn, Capture, DepthPromise, Domain, GeometryModes, Interlock, Interpolation, MeshModes,
     Modes, PixelModes, Place, Primitive, Rate, Sampling, Semantic, Spacing, Tessellation, Varying,
@@ -124,4 +124,4 @@ pub use scale::ResolutionScale;
 pub use shader::{Recompiled, Shader, lift, recompile};
 pub use target::{FloatControls, Graphics, Target};
 pub use tessellation_state::{DomainState, HullState, TessellationPipeline};
-pub use vertex_state::{PrimitiveList, VertexAttribute, VertexPipeline, VertexState};
+pub use vertex_state::{DrawWords, PrimitiveList, VertexAttribute, VertexPipeline, VertexState};

@@ -10,25 +10,27 @@ pub struct VertexState {
     pub vgpr_comp_cnt: u32,
     /// It starts as a PS5 NGG wave, which must only pass its primitives through.
     pub ngg: bool,
-    /// The word of the user data that an indirect draw puts its base vertex in. The shader reads
-    /// the host's `BaseVertex` in its place.
+    /// What an indirect draw fills in.
+    pub draw_words: DrawWords,
+}
+
+/// The words of the user data that an indirect draw fills in. The shader reads the
+/// host's draw in their place. By default, all the user data is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DrawWords {
+    /// The word that has the base vertex.
     pub base_vertex: Option<u32>,
-    /// The same for `BaseInstance`.
+    /// The word that has the base instance.
     pub base_instance: Option<u32>,
-    /// The same for `DrawIndex`.
+    /// The word that has the index of the draw. A mesh shader takes it to be zero.
     pub draw_index: Option<u32>,
 }
 
 impl Default for VertexState {
     /// A PS4 vertex program that has all four ids, and whose user data is all given.
     fn default() -> Self {
-        Self {
-            vgpr_comp_cnt: 3,
-            ngg: false,
-            base_vertex: None,
-            base_instance: None,
-            draw_index: None,
-        }
+        Self { vgpr_comp_cnt: 3, ngg: false, draw_words: DrawWords::default() }
     }
 }
 

@@ -130,7 +130,7 @@ mirrors! {
     }
     WaveliftProgram = ComputeState { threads, group_id, tg_size, thread_id_dims, lds_bytes }
     WaveliftProgram = PixelState { input_ena, input_addr, lds_bytes }
-    WaveliftProgram = VertexState { vgpr_comp_cnt, ngg, base_vertex, base_instance, draw_index }
+    WaveliftProgram = VertexState { vgpr_comp_cnt, ngg }
     WaveliftProgram = HullState { input_points, output_points, off_chip }
     WaveliftProgram = DomainState { off_chip, feeds_geometry }
     WaveliftProgram = DrawWords { base_vertex, base_instance, draw_index }
@@ -158,7 +158,11 @@ impl WaveliftProgram {
     }
 
     fn state(&self) -> Result<StageState> {
-        let vertex = || self.apply(VertexState::default());
+        let vertex = || -> Result<_> {
+            let mut state = self.apply(VertexState::default())?;
+            state.draw_words = self.apply(state.draw_words)?;
+            Ok(state)
+        };
         let geometry = || self.apply(GeometryState::new(Primitive::Triangles, 0));
         let ngg = || -> Result<_> {
             let mut state = self.apply(NggState::new(0, 0))?;
@@ -205,6 +209,7 @@ pub unsafe extern "C" fn wavelift_program_init(
         fresh.show(&usual);
         fresh.show(&compute);
         fresh.show(&VertexState::default());
+        fresh.show(&DrawWords::default());
         fresh.show(&GeometryState::new(Primitive::Triangles, 0));
         fresh.show(&NggState::new(0, 0));
         write(program, "program", &fresh)

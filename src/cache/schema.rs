@@ -19,7 +19,7 @@ records! {
     }
     Part<'static> { code, address }
     ComputeState { threads, group_id, tg_size, thread_id_dims, lds_bytes }
-    VertexState { vgpr_comp_cnt, ngg, base_vertex, base_instance, draw_index }
+    VertexState { vgpr_comp_cnt, ngg, draw_words }
     PixelState { input_ena, input_addr, lds_bytes }
     HullState { input_points, output_points, off_chip, draw_words }
     DomainState { ngg, off_chip, feeds_geometry }

@@ -3,9 +3,9 @@
 
 use super::json::{Json, object};
 use crate::{
-    Assembly, ColorTarget, ComputeState, DomainState, GeometryState, HullState, Neighbour,
-    NggState, Options, PipelineState, PixelPipeline, PixelState, Place, Program, ResolutionScale,
-    StageState, StreamOut, TessellationPipeline, VertexPipeline, VertexState,
+    Assembly, ColorTarget, ComputeState, DomainState, DrawWords, GeometryState, HullState,
+    Neighbour, NggState, Options, PipelineState, PixelPipeline, PixelState, Place, Program,
+    ResolutionScale, StageState, StreamOut, TessellationPipeline, VertexPipeline, VertexState,
 };
 
 /// What all stages have.
@@ -68,7 +68,8 @@ pub fn state(program: &Program, options: &Options) -> Json {
 }
 
 fn stage(state: &StageState, pipeline: &PipelineState) -> Json {
-    let merged = || vertex(&VertexState::default(), &pipeline.vertex);
+    let merged =
+        |draw_words| vertex(&VertexState { draw_words, ..<_>::default() }, &pipeline.vertex);
     let tessellation = |mut fields: Json| {
         let TessellationPipeline { tf_param, min_level, max_level, control_word } =
             pipeline.tessellation;
@@ -86,9 +87,9 @@ fn stage(state: &StageState, pipeline: &PipelineState) -> Json {
         StageState::Vertex(ref state)
         | StageState::Local(ref state)
         | StageState::Export(ref state) => object! { "vertex": vertex(state, &pipeline.vertex) },
-        StageState::Hull(HullState { input_points, output_points, off_chip, .. }) => {
+        StageState::Hull(HullState { input_points, output_points, off_chip, draw_words }) => {
             object! {
-                "vertex": merged(),
+                "vertex": merged(draw_words),
                 "tessellation": tessellation(object! {
                     "input_points": input_points,
                     "output_points": output_points,
@@ -96,18 +97,18 @@ fn stage(state: &StageState, pipeline: &PipelineState) -> Json {
                 }),
             }
         }
-        StageState::Domain(DomainState { ref ngg, off_chip, .. }) => object! {
-            "vertex": merged(),
+        StageState::Domain(DomainState { ref ngg, off_chip, feeds_geometry }) => object! {
+            "vertex": merged(DrawWords::default()),
             "tessellation":
-                tessellation(object! { "off_chip": off_chip }),
+                tessellation(object! { "off_chip": off_chip, "feeds_geometry": feeds_geometry }),
             "mesh": ngg.as_ref().map(mesh),
             "geometry": ngg.as_ref().and_then(|ngg| ngg.geometry.as_ref()).map(geometry),
         },
         StageState::Geometry(ref state) => {
-            object! { "vertex": merged(), "geometry": geometry(state) }
+            object! { "vertex": merged(DrawWords::default()), "geometry": geometry(state) }
         }
         StageState::Mesh(ref state) => object! {
-            "vertex": merged(),
+            "vertex": merged(state.draw_words),
             "mesh": mesh(state),
             "geometry": state.geometry.as_ref().map(geometry),
         },
@@ -126,7 +127,8 @@ fn compute(state: &ComputeState) -> Json {
 }
 
 fn vertex(state: &VertexState, pipeline: &VertexPipeline) -> Json {
-    let VertexState { vgpr_comp_cnt, ngg, base_vertex, base_instance, draw_index } = *state;
+    let VertexState { vgpr_comp_cnt, ngg, draw_words } = *state;
+    let DrawWords { base_vertex, base_instance, draw_index } = draw_words;
     let VertexPipeline {
         step_rates,
         host_inputs,

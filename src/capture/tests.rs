@@ -94,7 +94,8 @@ fn a_fetch_shader_comes_along_wherever_it_is() {
 fn every_stage_keeps_its_state() {
     let geometry = GeometryState { instances: 2, ..GeometryState::new(Primitive::Lines, 6) };
     let ngg = NggState { geometry: Some(geometry.clone()), item_size: 5, ..NggState::new(9, 3) };
-    let vertex = VertexState { vgpr_comp_cnt: 1, base_instance: Some(1), ..<_>::default() };
+    let draw_words = crate::DrawWords { base_instance: Some(1), ..<_>::default() };
+    let vertex = VertexState { vgpr_comp_cnt: 1, draw_words, ..<_>::default() };
     let states = [
         StageState::Compute(ComputeState { tg_size: true, ..ComputeState::new([2, 3, 4]) }),
         StageState::Pixel(PixelState { input_addr: 0x302, lds_bytes: 512, input_ena: 0x102 }),

@@ -28,7 +28,7 @@ pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, State};
 
-use crate::{ComputeState, DrawWords, Options, Part, Program, Stage, StageState, VertexState};
+use crate::{ComputeState, Options, Part, Program, Stage, StageState};
 
 /// The most words of code and memory together, and the most of images: 128 MiB each.
 const MAX_WORDS: usize = 32 << 20;
@@ -262,8 +262,7 @@ fn stage_state(file: &RequestFile) -> Result<StageState, RequestError> {
     }
     let tessellation = file.tessellation.clone().unwrap_or_default();
     let vertex = || file.vertex.clone().unwrap_or_default().state();
-    let VertexState { base_vertex, base_instance, draw_index, .. } = vertex();
-    let words = DrawWords { base_vertex, base_instance, draw_index };
+    let words = vertex().draw_words;
     Ok(match (file.stage, &file.compute) {
         (Stage::Pixel, _) => {
             let pixel = file.pixel.clone().unwrap_or_default();

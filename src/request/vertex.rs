@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::Number;
-use crate::{PrimitiveList, VertexPipeline, VertexState};
+use crate::{DrawWords, PrimitiveList, VertexPipeline, VertexState};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object")]
@@ -55,7 +55,8 @@ impl Vertex {
     pub(super) fn state(&self) -> VertexState {
         let Self { ngg, base_vertex, base_instance, draw_index, .. } = *self;
         let vgpr_comp_cnt = self.vgpr_comp_cnt.0;
-        VertexState { vgpr_comp_cnt, ngg, base_vertex, base_instance, draw_index }
+        let draw_words = DrawWords { base_vertex, base_instance, draw_index };
+        VertexState { vgpr_comp_cnt, ngg, draw_words }
     }
 
     pub(super) fn pipeline(&self) -> VertexPipeline {

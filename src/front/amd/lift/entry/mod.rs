@@ -13,9 +13,7 @@ use super::Lifter;
 use super::variables::Variable;
 use crate::front::amd::isa::{Sgpr, Vgpr};
 use crate::ir::{Denormals, Op, Setup, U32, VertexInput};
-use crate::{
-    Error, ErrorKind, HullState, Isa, NggState, Part, Phase, Program, StageState, WaveSize,
-};
+use crate::{Error, ErrorKind, Isa, Part, Phase, Program, StageState, WaveSize};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_USER_SGPRS: u32 = 32;
@@ -31,12 +29,12 @@ fn draw_inputs(state: &StageState) -> impl Iterator<Item = (u32, VertexInput)> {
     use StageState::{Export, Hull, Local, Mesh, Vertex};
     use VertexInput::{BaseInstance, BaseVertex, DrawIndex};
     let words = match state {
-        Vertex(it) | Local(it) | Export(it) => [it.base_vertex, it.base_instance, it.draw_index],
-        Hull(HullState { draw_words: it, .. }) | Mesh(NggState { draw_words: it, .. }) => {
-            [it.base_vertex, it.base_instance, it.draw_index]
-        }
-        _ => [None; 3],
+        Vertex(it) | Local(it) | Export(it) => it.draw_words,
+        Hull(it) => it.draw_words,
+        Mesh(it) => it.draw_words,
+        _ => <_>::default(),
     };
+    let words = [words.base_vertex, words.base_instance, words.draw_index];
     let named = words.into_iter().zip([BaseVertex, BaseInstance, DrawIndex]);
     named.filter_map(|(word, input)| Some((word?, input)))
 }
