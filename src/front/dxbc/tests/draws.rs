@@ -126,9 +126,12 @@ fn tessellated(
     cull: &str,
     [left, sum, edges, inside]: [f32; 4],
 ) -> Value {
+    let mut expected = target(0, [left, sum, edges, inside, left + 0.5, sum, edges, inside]);
+    // A device snaps the tessellator's points to its grid.
+    expected["tolerance"] = 1e-3.into();
     let fields = json!({
         "draw": { "size": [2, 1], "vertices": vertices, "cull": cull, "params": [[[0.5, 1, 2, 0], [1, 3, 4, 0], [2, 5, 6, 0]]] },
-        "expect": { "targets": [target(0, [left, sum, edges, inside, left + 0.5, sum, edges, inside])] },
+        "expect": { "targets": [expected] },
     });
     request(&[hull, fixture("patch.ds_5_0"), fixture("colour.ps_4_0")], fields)
 }
