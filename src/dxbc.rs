@@ -20,6 +20,7 @@ pub use crate::front::dxbc::{
     Bindable, BoundSize, ClassInstance, Classes, Container, Element, Placement, Profile,
     Reflection, Resource, Rule, Settings, Signatures, StreamOutput, SystemValue, Variable,
 };
+use crate::pipeline::dxbc::LoweredShader;
 use crate::pipeline::{self, Lowered};
 pub use crate::resources::{ParseRegisterError, Register, RegisterClass, Registers};
 use crate::{Error, Module, Options, back};
@@ -35,7 +36,10 @@ pub fn compile(bytes: &[u8], options: &Options) -> Result<Module, Error> {
 /// Each input goes where the stage before has the output with its semantic, and reads zero if
 /// there is none. No two modules share a binding.
 pub fn link(shaders: &[&[u8]], options: &Options) -> Result<Vec<Module>, Error> {
-    let stages = pipeline::dxbc::lower(shaders, options)?;
+    write(pipeline::dxbc::lower(shaders, options)?, options)
+}
+
+pub(crate) fn write(stages: Vec<LoweredShader>, options: &Options) -> Result<Vec<Module>, Error> {
     let write = |Lowered { func, interface }, options: &Options| {
         back::spirv::write(&func, interface, options)
     };

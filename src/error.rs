@@ -102,6 +102,11 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_in_part(&self, part: &str) -> bool {
+        self.0.reason.starts_with(&format!("in {part}, "))
+    }
+
     pub(crate) fn in_shader(mut self, stage: Stage, hash: u64) -> Self {
         self.0.shader = Some((stage, hash));
         self

@@ -55,6 +55,7 @@ mod capture;
 mod cli;
 #[cfg(feature = "cli")]
 mod container;
+mod debugging;
 mod descriptor;
 pub mod dxbc;
 mod error;
@@ -93,6 +94,7 @@ pub use capture::capture;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_main;
+pub use debugging::{Debugging, Printf, Thread};
 pub use descriptor::{
     AddressMode, BorderColor, BufferDescriptor, CompareOp, Filter, Format, ImageDescriptor,
     ImageType, NumericClass, RangeCheck, Reduction, SamplerDescriptor, Swizzle, ViewType,

@@ -21,7 +21,7 @@ pub struct Shader {
 
 /// Decodes a program and lifts it. `memory` is read only for callees and jump tables.
 pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error> {
-    pipeline::lift(program, memory)
+    pipeline::lift(program, memory, None)
 }
 
 /// What [`recompile`] gives.

@@ -63,27 +63,33 @@ pub fn capture(
     };
     request.extend(fields::program(program, user_data));
     request.extend(fields::state(program, options));
-    request.extend(contents(program, snapshot.into_inner()));
+    request.extend(contents(program, user_data, snapshot.into_inner()));
     format!("{request}\n")
 }
 
 /// The further pieces of code, and the memory that is in none of them.
-fn contents(program: &Program, snapshot: Snapshot) -> Json {
+fn contents(program: &Program, user_data: &[u32], snapshot: Snapshot) -> Json {
     let part = |it: Part| object! { "code": Json::words(it.code), "code_address": it.address };
     let own = Part::new(program.code, program.address);
+    // A request finds its fetch shader through the user data, unless it is told otherwise.
+    let elsewhere =
+        program.fetch_shader.filter(|&at| Some(at) != program.find_fetch_shader(user_data));
     let mut parts: Vec<_> = [Some(own), program.back].into_iter().flatten().collect();
+    let fetch = snapshot.regions(&parts).into_iter().find(|(at, _)| Some(*at) == elsewhere);
+    let fetch = fetch.as_ref().map(|(address, code)| Part::new(code, *address));
     // A shader file has its copy shader among the words that follow the program.
     let copy = program.copy.map(|copy| match own.overlaps(copy) {
         true => Part { address: SPARE_ADDRESS, ..copy },
         false => copy,
     });
-    parts.extend(copy);
+    parts.extend(fetch.into_iter().chain(copy));
     let region = |(address, words): (u64, Vec<u32>)| {
         object! { "address": address, "words": Json::words(&words) }
     };
     object! {
         "back": program.back.map(part),
         "copy": copy.map(part),
+        "fetch": fetch.map(part),
         "memory": Json::list(snapshot.regions(&parts).into_iter().map(region)),
     }
 }

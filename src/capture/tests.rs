@@ -81,7 +81,7 @@ fn a_fetch_shader_comes_along_wherever_it_is() {
         words.copy_from_slice(&fetch[address as usize % 256 / 4..][..words.len()]);
         true
     };
-    for fetch_shader in [None, Some(0x4000)] {
+    for fetch_shader in [None, Some(0x4000), Some(0x8000)] {
         let program = Program::new(Isa::Gcn2, &code, StageState::Vertex(<_>::default()));
         let program = Program { user_data_count: 2, fetch_shader, ..program };
         let it = read_back(&capture(&program, &[0x4000, 0], &memory, &Options::default()));
@@ -92,9 +92,9 @@ fn a_fetch_shader_comes_along_wherever_it_is() {
 
 #[test]
 fn every_stage_keeps_its_state() {
+    let draw_words = DrawWords { base_vertex: Some(1), base_instance: None, draw_index: Some(0) };
     let geometry = GeometryState { instances: 2, ..GeometryState::new(Primitive::Lines, 6) };
     let ngg = NggState { geometry: Some(geometry.clone()), item_size: 5, ..NggState::new(9, 3) };
-    let draw_words = crate::DrawWords { base_instance: Some(1), ..<_>::default() };
     let vertex = VertexState { vgpr_comp_cnt: 1, draw_words, ..<_>::default() };
     let states = [
         StageState::Compute(ComputeState { tg_size: true, ..ComputeState::new([2, 3, 4]) }),
@@ -102,10 +102,10 @@ fn every_stage_keeps_its_state() {
         StageState::Vertex(vertex.clone()),
         StageState::Local(vertex.clone()),
         StageState::Export(vertex),
-        StageState::Hull(HullState::new(4, 16)),
+        StageState::Hull(HullState { draw_words, ..HullState::new(4, 16) }),
         StageState::Domain(DomainState { ngg: Some(ngg.clone()), ..<_>::default() }),
         StageState::Geometry(geometry),
-        StageState::Mesh(ngg),
+        StageState::Mesh(NggState { draw_words, ..ngg }),
     ];
     for state in states {
         let mut options = Options { scale: ResolutionScale::new(2), ..Options::default() };

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde::Serialize;
 
-use super::{CodeFlags, Failure, FileError, InputFlags, Tally, input, output};
+use super::{CodeFlags, Failure, FileError, InputFlags, Tally, input, output, programs};
 use crate::request::{AnyRequest, DxbcRequest, Request};
-use crate::{Error, Module, Options, Resolved, dxbc};
+use crate::{Error, Options, Resolved, dxbc};
 
 const MIN_RUNS: u32 = 5;
 /// More runs are made for as long as this.
@@ -19,7 +19,7 @@ const RESOLVES_PER_RUN: u32 = 32;
 
 #[derive(Args)]
 pub struct Bench {
-    /// Requests, consoles' shader files, dumps or DXBC containers
+    /// Requests, consoles' shader files, dumps, payloads or DXBC containers
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one array, with an object for each file
@@ -71,10 +71,10 @@ impl Timing {
 }
 
 fn measure(path: &Path, flags: InputFlags, options: &Options) -> Result<Timing, FileError> {
-    match input::read(path, flags)? {
-        AnyRequest::Amd(request) => measure_amd(path, &request, options),
-        AnyRequest::Dxbc(request) => measure_dxbc(path, &request, options),
-    }
+    input::read_for(path, flags, |request| match request {
+        AnyRequest::Amd(request) => measure_amd(path, request, options),
+        AnyRequest::Dxbc(request) => measure_dxbc(path, request, options),
+    })
 }
 
 fn measure_dxbc(
@@ -94,27 +94,35 @@ fn measure_dxbc(
     })
 }
 
+/// A request with linked programs counts as their sum.
 fn measure_amd(path: &Path, request: &Request, options: &Options) -> Result<Timing, FileError> {
-    let options = &request.options(options);
-    let (program, user_data, memory) = (request.program(), request.user_data(), request.state());
-    let compile = || -> Result<Vec<Module>, Error> {
-        let shader = crate::lift(black_box(&program), memory)?;
-        let mut draw = Resolved::new();
-        let is_resolved = shader.plan().resolve(user_data, memory, &mut draw).is_ok();
-        shader.compile(input::key(&shader, is_resolved.then_some(&draw)), options)
-    };
-    let spirv_words = compile()?.iter().map(|module| module.spirv().len()).sum();
-
-    let shader = crate::lift(&program, memory)?;
-    let resolve_time = input::resolve(path, request, &shader).map(|mut draw| {
-        let mut resolve = || shader.plan().resolve(black_box(user_data), memory, &mut draw);
-        least_time(|| (0..RESOLVES_PER_RUN).try_for_each(|_| resolve())) / RESOLVES_PER_RUN
-    });
+    let (compiled, memory) = (programs::compile(request, options)?, request.state());
+    let (mut compile_time, mut resolve_time) = (Duration::ZERO, Some(Duration::ZERO));
+    for programs::Compiled { program, shader, draw, options, .. } in &compiled {
+        let (code, user_data) = (program.program(), program.user_data());
+        compile_time += least_time(|| -> Result<_, Error> {
+            let shader = crate::lift(black_box(&code), memory)?;
+            let mut draw = Resolved::new();
+            let is_resolved = shader.plan().resolve(user_data, memory, &mut draw).is_ok();
+            shader.compile(input::key(&shader, is_resolved.then_some(&draw)), options)
+        });
+        let mut reused = Resolved::new();
+        let mut resolve = || shader.plan().resolve(black_box(user_data), memory, &mut reused);
+        let time = match draw {
+            Ok(_) => Some(least_time(|| (0..RESOLVES_PER_RUN).try_for_each(|_| resolve()))),
+            Err(error) => {
+                input::note_default_key(path, program, error);
+                None
+            }
+        };
+        resolve_time = resolve_time.zip(time).map(|(sum, time)| sum + time / RESOLVES_PER_RUN);
+    }
+    let modules = compiled.iter().flat_map(|it| &it.modules);
     Ok(Timing {
         file: path.to_string_lossy().into(),
-        instructions: shader.instruction_count(),
-        spirv_words,
-        compile_ns: least_time(compile).as_nanos(),
+        instructions: compiled.iter().map(|it| it.shader.instruction_count()).sum(),
+        spirv_words: modules.map(|module| module.spirv().len()).sum(),
+        compile_ns: compile_time.as_nanos(),
         resolve_ns: resolve_time.map(|time| time.as_nanos()),
     })
 }

@@ -1,23 +1,28 @@
 //! `wavelift compile`
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
+use std::num::NonZero;
 use std::path::{self, Path, PathBuf};
+use std::sync::OnceLock;
 
 use clap::{Args, ValueEnum};
 use walkdir::WalkDir;
 
-use super::{CodeFlags, Failure, FileError, InputFlags, Tally, input, output, spirv_text};
+use super::batch::{self, Entry, Report};
+use super::{
+    CodeFlags, DebugFlags, Failure, FileError, InputFlags, context, input, output, spirv_text,
+};
 use crate::exec::in_pipeline_order;
 use crate::exec::vulkan::{Device, Settings};
+use crate::front::amd;
 use crate::pipeline::{self, Lowered};
 use crate::request::{AnyRequest, DxbcRequest, Request, RequestError};
 use crate::{Module, Options, Stage, dxbc};
 
 #[derive(Args)]
 pub struct Compile {
-    /// Requests, consoles' shader files, dumps, DXBC containers, or folders that are searched for them
+    /// Requests, consoles' shader files, dumps, payloads, DXBC containers, or folders that are searched for them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// A file, a folder, or - for standard output
@@ -29,12 +34,23 @@ pub struct Compile {
     /// Compile for the Vulkan device, and have it make a pipeline of each shader
     #[arg(long, conflicts_with = "target")]
     check_pipeline: bool,
+    /// How many files to compile at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Print one object, with what became of each file and the failures by cause
+    #[arg(long)]
+    json: bool,
+    /// Leave out the notes
+    #[arg(short, long)]
+    quiet: bool,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
     code: CodeFlags,
+    #[command(flatten)]
+    debug: DebugFlags,
     #[arg(skip)]
-    device: OnceCell<Device>,
+    device: OnceLock<Device>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -50,6 +66,8 @@ enum Emit {
     LiftedIr,
     /// A request with the state that was read or assumed, to edit (.json)
     Request,
+    /// The guest's control flow, for Graphviz (.dot)
+    Cfg,
 }
 
 impl Emit {
@@ -59,6 +77,7 @@ impl Emit {
             Self::SpirvAsm => "spvasm",
             Self::Ir | Self::LiftedIr => "ir",
             Self::Request => "json",
+            Self::Cfg => "dot",
         }
     }
 }
@@ -87,33 +106,39 @@ impl Job {
 
 impl Compile {
     pub fn execute(&self) -> Result<(), Failure> {
+        if self.debug.chooses_lane() && !self.debug.prints() {
+            return Err(Failure::Usage("`--lane` and `--group` need `--printf`".into()));
+        }
         self.open_device()?;
         let is_batch = self.inputs.len() > 1 || self.inputs[0].is_dir();
         if self.output.as_os_str() == "-" {
             return self.print(is_batch);
         }
-        let mut tally = Tally::default();
-        let jobs = self.jobs(is_batch, &mut tally)?;
+        let mut entries = Vec::new();
+        let jobs = self.jobs(is_batch, &mut entries)?;
         check_names(&jobs, self.input)?;
-        for job in &jobs {
-            if let Some(request) = job.read(self.input) {
-                tally.count(&job.input, request.and_then(|request| self.write(job, &request)));
-            }
-        }
-        if tally.succeeded + tally.failed == 0 {
+        // The validation layer's complaints do not say which thread they are about.
+        let threads = if self.check_pipeline { NonZero::new(1) } else { self.jobs };
+        entries.extend(batch::run(&jobs, threads, |job| {
+            Entry::of(&job.input, || Some(job.read(self.input)?.and_then(|it| self.write(job, it))))
+        })?);
+        if entries.is_empty() {
             return Err(Failure::Refused("the inputs hold no shader".into()));
         }
-        if is_batch {
-            output::print_aside(tally.summary("compiled"));
+        let report = Report(entries);
+        if self.json {
+            output::print_json(&report.to_json())?;
+        } else {
+            report.print(is_batch, !self.quiet);
         }
-        tally.finish()
+        report.finish()
     }
 
     fn open_device(&self) -> Result<(), Failure> {
         if !self.check_pipeline {
             return Ok(());
         }
-        if matches!(self.emit, Emit::Ir | Emit::LiftedIr | Emit::Request) {
+        if matches!(self.emit, Emit::Ir | Emit::LiftedIr | Emit::Request | Emit::Cfg) {
             return Err(Failure::Usage("`--check-pipeline` needs SPIR-V".into()));
         }
         let settings = Settings { subgroup_size: self.code.subgroup_size, ..Settings::default() };
@@ -139,8 +164,8 @@ impl Compile {
     }
 
     fn print(&self, is_batch: bool) -> Result<(), Failure> {
-        if is_batch {
-            return Err(Failure::Usage("`-o -` takes one input file".into()));
+        if is_batch || self.json {
+            return Err(Failure::Usage("`-o -` takes one input file, and no `--json`".into()));
         }
         if self.emit == Emit::Spirv && io::stdout().is_terminal() {
             return Err(Failure::Usage(
@@ -148,13 +173,15 @@ impl Compile {
             ));
         }
         let path = &self.inputs[0];
-        let modules =
-            input::read(path, self.input).and_then(|request| self.translate(path, &request));
+        let (modules, remarks) = output::holding_remarks(|| {
+            input::read_for(path, self.input, |request| self.translate(path, request))
+        });
+        remarks.iter().filter(|_| !self.quiet).for_each(output::Remark::print);
         let modules = modules.map_err(|error| Failure::in_file(path, error))?;
         modules.iter().try_for_each(|(_, bytes)| output::print(bytes))
     }
 
-    fn jobs(&self, is_batch: bool, tally: &mut Tally) -> Result<Vec<Job>, Failure> {
+    fn jobs(&self, is_batch: bool, unreadable: &mut Vec<Entry>) -> Result<Vec<Job>, Failure> {
         let ends_in_slash = self.output.to_string_lossy().ends_with(path::is_separator);
         if !(is_batch || ends_in_slash || self.output.is_dir()) {
             let (input, output) = (self.inputs[0].clone(), self.output.clone());
@@ -182,32 +209,41 @@ impl Compile {
                         jobs.push(job(path, path.strip_prefix(root).unwrap_or(path), true));
                     }
                     Ok(_) => {}
-                    Err(error) => tally.count(root, Err(error)).unwrap_or(()),
+                    Err(error) => {
+                        unreadable.extend(Entry::of(root, || Some(Err(error.to_string().into()))));
+                    }
                 }
             }
         }
         Ok(jobs)
     }
 
-    fn write(&self, job: &Job, request: &AnyRequest) -> Result<(), FileError> {
-        for (index, (stage, bytes)) in self.translate(&job.input, request)?.iter().enumerate() {
+    /// Gives the files that it has written.
+    fn write(&self, job: &Job, mut request: AnyRequest) -> Result<Vec<PathBuf>, FileError> {
+        let outputs = self.translate(&job.input, &mut request);
+        let outputs = outputs.map_err(|error| context::locate(&request, error))?;
+        let mut written = Vec::new();
+        for (index, (stage, bytes)) in outputs.iter().enumerate() {
             let path = match index {
                 0 => job.output.clone(),
                 _ => job.output.with_extension(format!("{stage}.{}", self.emit.extension())),
             };
             output::replace(&path, bytes)
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            written.push(path);
         }
-        Ok(())
+        Ok(written)
     }
 
     /// The contents of each output, in pipeline order.
     fn translate(
         &self,
         path: &Path,
-        request: &AnyRequest,
+        request: &mut AnyRequest,
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
-        match request {
+        self.debug.apply(request, false)?;
+        match &*request {
+            request if self.emit == Emit::Cfg => graphs(request),
             AnyRequest::Amd(request) if self.emit == Emit::Request => {
                 Ok(vec![(request.program().state.stage(), (request.to_json() + "\n").into())])
             }
@@ -225,15 +261,12 @@ impl Compile {
         path: &Path,
         request: &DxbcRequest,
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
-        let (containers, options) = (request.containers(), request.options(&self.options()));
+        let options = request.options(&self.options());
         if let Emit::Ir | Emit::LiftedIr = self.emit {
             let text = |Lowered { func, interface }| (interface.stage, func.to_string().into());
-            return Ok(pipeline::dxbc::lower(&containers, &options)?
-                .into_iter()
-                .map(|it| text(it.lowered))
-                .collect());
+            return Ok(request.lower(&options)?.into_iter().map(|it| text(it.lowered)).collect());
         }
-        self.checked(dxbc::link(&containers, &options)?)?
+        self.checked(dxbc::write(request.lower(&options)?, &options)?)?
             .iter()
             .map(|module| self.encode(path, module))
             .collect()
@@ -247,7 +280,7 @@ impl Compile {
         let mut shared = request.options(&self.options());
         let (mut texts, mut modules) = (Vec::new(), Vec::new());
         for program in in_pipeline_order(request) {
-            let shader = crate::lift(&program.program(), request.state())?;
+            let shader = program.lift(request.state())?;
             if self.emit == Emit::LiftedIr {
                 texts.push((shader.stage(), shader.func.to_string().into()));
                 continue;
@@ -283,6 +316,19 @@ impl Compile {
     }
 }
 
+/// The control flow of each program.
+fn graphs(request: &AnyRequest) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
+    let graphs: Vec<_> = match request {
+        AnyRequest::Amd(request) => (in_pipeline_order(request).map(Request::program))
+            .map(|program| (program.state.stage(), amd::graph(&program, request.state())))
+            .collect(),
+        AnyRequest::Dxbc(request) => (request.shaders().iter())
+            .map(|it| (it.stage, dxbc::Container::parse(&it.bytes).and_then(|it| it.graph())))
+            .collect(),
+    };
+    graphs.into_iter().map(|(stage, graph)| Ok((stage, graph?.to_string().into()))).collect()
+}
+
 /// Refuses, before anything is written, an output that would replace another one or its input.
 fn check_names(jobs: &[Job], flags: InputFlags) -> Result<(), Failure> {
     let mut by_output = BTreeMap::<_, Vec<_>>::new();
@@ -297,7 +343,9 @@ fn check_names(jobs: &[Job], flags: InputFlags) -> Result<(), Failure> {
         by_output.entry(&job.output).or_default().push(job);
     }
     for rivals in by_output.into_values().filter(|rivals| rivals.len() > 1) {
-        let mut shaders = rivals.into_iter().filter(|job| job.read(flags).is_some());
+        let mut shaders = rivals
+            .into_iter()
+            .filter(|job| output::holding_remarks(|| job.read(flags).is_some()).0);
         if let (Some(a), Some(b)) = (shaders.next(), shaders.next()) {
             let [a, b, output] = [&a.input, &b.input, &a.output].map(|path| path.display());
             return Err(Failure::Usage(format!("both {a} and {b} would be written to {output}")));

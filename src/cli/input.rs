@@ -8,7 +8,7 @@ use std::path::Path;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{FileError, output};
+use super::{FileError, context, output};
 use crate::container::{self, Hints};
 use crate::front::dxbc;
 use crate::payload::{self, Log};
@@ -92,6 +92,16 @@ fn read_payload(path: &Path, log: &Log, flags: InputFlags) -> Result<Request, Fi
     Ok(log.request(flags.payload.map_or(1, NonZero::get))?)
 }
 
+/// Reads a file and works on it. An error of the work comes with the disassembly around it.
+pub fn read_for<T>(
+    path: &Path,
+    flags: InputFlags,
+    work: impl FnOnce(&mut AnyRequest) -> Result<T, FileError>,
+) -> Result<T, FileError> {
+    let mut request = read(path, flags)?;
+    work(&mut request).map_err(|error| context::locate(&request, error))
+}
+
 fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
@@ -110,12 +120,7 @@ pub fn may_be_shader(path: &Path, flags: InputFlags) -> bool {
             || container::starts_program(path, flags.hints()))
 }
 
-/// The request's own draw. Without one, a note says that the default key stands in.
-pub fn resolve(path: &Path, request: &Request, shader: &Shader) -> Option<Resolved> {
-    resolve_in(path, request, request.state(), shader)
-}
-
-/// The same for one of the programs that share a state.
+/// A program's own draw. Without one, a note says that the default key stands in.
 pub fn resolve_in(
     path: &Path,
     program: &Request,
@@ -124,11 +129,13 @@ pub fn resolve_in(
 ) -> Option<Resolved> {
     let mut draw = Resolved::new();
     let result = shader.plan().resolve(program.user_data(), state, &mut draw);
-    let note = |error: crate::Error| {
-        let reason = program.origin().map_or(error.to_string(), |_| "it has no descriptors".into());
-        output::remark("note", path, format_args!("using the default key: {reason}"));
-    };
-    result.map_err(note).ok().map(|()| draw)
+    result.map_err(|error| note_default_key(path, program, &error)).ok().map(|()| draw)
+}
+
+pub fn note_default_key(path: &Path, program: &Request, error: &crate::Error) {
+    let is_bare = program.origin().is_some() && program.user_data().is_empty();
+    let reason = if is_bare { "it has no descriptors".into() } else { error.to_string() };
+    output::remark("note", path, format_args!("using the default key: {reason}"));
 }
 
 pub fn key<'a>(shader: &'a Shader, draw: Option<&'a Resolved>) -> &'a Key {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
+use super::programs::{self, Compiled};
 use super::reflection::ContainerFacts;
 use super::{CodeFlags, Failure, FileError, InputFlags, input, output};
 use crate::dxbc::{self, Registers};
@@ -13,12 +14,12 @@ use crate::request::{AnyRequest, DxbcRequest, Origin, Request};
 use crate::resources::Chain;
 use crate::{
     Binding, BindingKind, DescriptorSource, Format, ImageBinding, ImageView, Module,
-    OUTPUT_VERSION, Resolved, SamplerBinding, Shader,
+    OUTPUT_VERSION, Resolved, SamplerBinding, Shader, VertexAttribute,
 };
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A request, a console's shader file, a dump or a DXBC container
+    /// A request, a console's shader file, a dump, a payload or a DXBC container
     file: PathBuf,
     /// Print one object
     #[arg(long)]
@@ -46,6 +47,9 @@ struct ShaderFacts {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     containers: Vec<ContainerFacts>,
     modules: Vec<ModuleFacts>,
+    /// The other programs of an AMD request, in pipeline order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    linked: Vec<ShaderFacts>,
 }
 
 #[derive(Serialize)]
@@ -60,8 +64,19 @@ struct ModuleFacts {
     /// From and to, in bytes.
     push_constants: [u32; 2],
     bindings: Vec<BindingFacts>,
+    attributes: Vec<AttributeFacts>,
     rules: Vec<String>,
     notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct AttributeFacts {
+    location: u32,
+    buffer: u32,
+    offset: u32,
+    stride: u32,
+    format: String,
+    per_instance: bool,
 }
 
 #[derive(Serialize)]
@@ -102,10 +117,10 @@ impl Inspect {
     }
 
     fn facts(&self) -> Result<ShaderFacts, FileError> {
-        match input::read(&self.file, self.input)? {
-            AnyRequest::Amd(request) => self.amd_facts(&request),
-            AnyRequest::Dxbc(request) => self.dxbc_facts(&request),
-        }
+        input::read_for(&self.file, self.input, |request| match request {
+            AnyRequest::Amd(request) => self.amd_facts(request),
+            AnyRequest::Dxbc(request) => self.dxbc_facts(request),
+        })
     }
 
     fn dxbc_facts(&self, request: &DxbcRequest) -> Result<ShaderFacts, FileError> {
@@ -130,30 +145,35 @@ impl Inspect {
                 .map(ContainerFacts::new)
                 .collect::<Result<_, _>>()?,
             modules: modules.iter().map(|module| ModuleFacts::new(None, module, None)).collect(),
+            linked: Vec::new(),
         })
     }
 
     fn amd_facts(&self, request: &Request) -> Result<ShaderFacts, FileError> {
-        let program = request.program();
-        let shader = crate::lift(&program, request.state())?;
-        let draw = input::resolve(&self.file, request, &shader);
-        let key = input::key(&shader, draw.as_ref());
-        let modules = shader.compile(key, &request.options(&self.code.options()))?;
-        Ok(ShaderFacts {
+        let mut compiled = programs::compile(request, &self.code.options())?;
+        compiled.sort_by_key(|it| !std::ptr::eq(it.program, request));
+        let mut facts: Vec<_> = compiled.iter().map(|it| self.program_facts(it)).collect();
+        let own = facts.remove(0);
+        Ok(ShaderFacts { linked: facts, ..own })
+    }
+
+    fn program_facts(&self, compiled: &Compiled) -> ShaderFacts {
+        let Compiled { program: request, shader, draw, modules, .. } = compiled;
+        let note = |error| input::note_default_key(&self.file, request, error);
+        let (program, draw) = (request.program(), draw.as_ref().map_err(note).ok());
+        ShaderFacts {
             isa: program.isa.to_string(),
             stage: shader.stage().to_string(),
             hash: format!("{:016x}", shader.hash()),
             wave_size: Some(program.wave_size.lanes()),
             output_version: OUTPUT_VERSION,
             instructions: shader.instruction_count(),
-            key: Some(key.words().to_vec()),
+            key: Some(input::key(shader, draw).words().to_vec()),
             origin: request.origin().cloned(),
             containers: Vec::new(),
-            modules: modules
-                .iter()
-                .map(|module| ModuleFacts::new(Some(&shader), module, draw.as_ref()))
-                .collect(),
-        })
+            modules: modules.iter().map(|it| ModuleFacts::new(Some(shader), it, draw)).collect(),
+            linked: Vec::new(),
+        }
     }
 }
 
@@ -175,9 +195,17 @@ impl ModuleFacts {
                 .iter()
                 .map(|it| BindingFacts::new(shader, it, draw))
                 .collect(),
+            attributes: module.attributes().iter().map(AttributeFacts::new).collect(),
             rules: module.rules().map(|rule| rule.to_string()).collect(),
             notes: module.notes().iter().map(ToString::to_string).collect(),
         }
+    }
+}
+
+impl AttributeFacts {
+    fn new(attribute: &VertexAttribute) -> Self {
+        let VertexAttribute { location, buffer, offset, stride, format, per_instance } = *attribute;
+        Self { location, buffer, offset, stride, format: format.to_string(), per_instance }
     }
 }
 
@@ -305,6 +333,7 @@ impl fmt::Display for ShaderFacts {
             origin,
             containers,
             modules,
+            linked,
         } = self;
         let wave = wave_size.map(|lanes| format!("wave{lanes}, ")).unwrap_or_default();
         writeln!(f, "{isa} {stage} shader {hash}: {wave}{instructions} instructions")?;
@@ -321,7 +350,8 @@ impl fmt::Display for ShaderFacts {
             details.iter().try_for_each(|detail| writeln!(f, "    {detail}"))?;
         }
         containers.iter().try_for_each(|container| container.fmt(f))?;
-        modules.iter().try_for_each(|module| module.fmt(f))
+        modules.iter().try_for_each(|module| module.fmt(f))?;
+        linked.iter().try_for_each(|other| write!(f, "\nlinked {other}"))
     }
 }
 
@@ -351,6 +381,13 @@ impl fmt::Display for ModuleFacts {
             let register = register.as_ref().map(|text| format!(" ({text})")).unwrap_or_default();
             writeln!(f, "  set {set}, binding {number}: {kind}{register}, {usage}")?;
             descriptors.iter().try_for_each(|descriptor| descriptor.fmt(f))?;
+        }
+        for AttributeFacts { location, buffer, offset, stride, format, per_instance } in
+            &self.attributes
+        {
+            let step = if *per_instance { "instance" } else { "vertex" };
+            write!(f, "  attribute {location}: {format} at byte {offset} of buffer {buffer}, ")?;
+            writeln!(f, "{stride} bytes for each {step}")?;
         }
         if !self.rules.is_empty() {
             writeln!(f, "  rules: {}", self.rules.join(", "))?;

@@ -1,12 +1,17 @@
 //! The `wavelift` command: a file per subcommand.
 
+mod batch;
 mod bench;
 mod compile;
+mod context;
+mod debug;
 mod input;
 mod inspect;
 mod output;
 mod picture;
+mod programs;
 mod reflection;
+mod replay;
 mod run;
 mod spirv_text;
 
@@ -14,8 +19,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use self::debug::DebugFlags;
 use self::input::InputFlags;
 use crate::front::amd;
 use crate::request::AnyRequest;
@@ -38,10 +44,15 @@ enum Command {
     Compile(Box<compile::Compile>),
     /// Run requests, and check the results that they expect
     Run(run::Run),
+    /// Take a reported shader through each stage of the pipeline, and show where it fails
+    Replay(replay::Replay),
     /// Print a shader's code in LLVM's or Microsoft's syntax
     Disasm {
-        /// A request, a console's shader file, a dump or a DXBC container
+        /// A request, a console's shader file, a dump, a payload or a DXBC container
         file: PathBuf,
+        /// Start each line with its offset, as errors and `--printf` count
+        #[arg(long)]
+        offsets: bool,
         #[command(flatten)]
         input: InputFlags,
     },
@@ -49,6 +60,8 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Time the recompilation of shaders
     Bench(bench::Bench),
+    /// Print a script that completes this command's arguments
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The flags that make up [`Options`].
@@ -143,8 +156,27 @@ impl Tally {
     }
 }
 
-fn disassemble(path: &Path, flags: InputFlags) -> Result<String, FileError> {
-    Ok(match input::read(path, flags)? {
+fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "wavelift", &mut script);
+    script
+}
+
+/// The instructions with their offsets.
+fn list(request: &AnyRequest) -> Result<String, FileError> {
+    let graphs = match request {
+        AnyRequest::Amd(request) => vec![amd::graph(&request.program(), request.state())],
+        AnyRequest::Dxbc(request) => {
+            let graph = |bytes| dxbc::Container::parse(bytes)?.graph();
+            request.containers().into_iter().map(graph).collect()
+        }
+    };
+    let listings = graphs.into_iter().map(|graph| graph.map(|it| it.listing.to_string()));
+    Ok(listings.collect::<Result<Vec<_>, _>>()?.join("\n"))
+}
+
+fn disassemble(request: &AnyRequest) -> Result<String, FileError> {
+    Ok(match request {
         AnyRequest::Amd(request) => amd::disassemble(&request.program(), request.state())?,
         AnyRequest::Dxbc(request) => {
             let listing = |bytes| dxbc::Container::parse(bytes)?.disassemble();
@@ -158,9 +190,13 @@ pub fn command_main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Compile(compile) => compile.execute(),
         Command::Run(run) => run.execute(),
-        Command::Disasm { file, input } => disassemble(&file, input)
-            .map_err(|error| Failure::in_file(&file, error))
-            .and_then(output::print),
+        Command::Disasm { file, offsets, input } => input::read_for(&file, input, |request| {
+            if offsets { list(request) } else { disassemble(request) }
+        })
+        .map_err(|error| Failure::in_file(&file, error))
+        .and_then(output::print),
+        Command::Replay(replay) => replay.execute(),
+        Command::Completions { shell } => output::print(completions(shell)),
         Command::Inspect(inspect) => inspect.execute(),
         Command::Bench(bench) => bench.execute(),
     };

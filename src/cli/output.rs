@@ -1,8 +1,10 @@
 //! Writes to the standard streams and to files.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, process};
 
 use super::Failure;
@@ -29,8 +31,34 @@ pub fn print_aside(text: impl Display) {
 }
 
 /// Prints an error, a warning or a note about a file.
-pub fn remark(level: &str, path: &Path, message: impl Display) {
-    print_aside(format_args!("{level}: {}: {message}\n", path.display()));
+pub fn remark(level: &'static str, path: &Path, message: impl Display) {
+    let remark = Remark { level, path: path.to_owned(), message: message.to_string() };
+    HELD.with_borrow_mut(|held| match held {
+        Some(held) => held.push(remark),
+        None => remark.print(),
+    });
+}
+
+pub struct Remark {
+    level: &'static str,
+    path: PathBuf,
+    pub message: String,
+}
+
+impl Remark {
+    pub fn print(&self) {
+        print_aside(format_args!("{}: {}: {}\n", self.level, self.path.display(), self.message));
+    }
+}
+
+thread_local! {
+    static HELD: RefCell<Option<Vec<Remark>>> = const { RefCell::new(None) };
+}
+
+/// Gives the remarks that `work` makes, unprinted, so that those of several threads do not mix.
+pub fn holding_remarks<T>(work: impl FnOnce() -> T) -> (T, Vec<Remark>) {
+    let outer = HELD.replace(Some(Vec::new()));
+    (work(), HELD.replace(outer).unwrap_or_default())
 }
 
 pub fn print_notes(path: &Path, notes: &[Note]) {
@@ -39,13 +67,15 @@ pub fn print_notes(path: &Path, notes: &[Note]) {
 
 /// Replaces a file whole or not at all, and makes the folders above it.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    static DRAFTS: AtomicUsize = AtomicUsize::new(0);
     // A rename would put a file in the place of a device or a pipe, or of a link.
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let draft = path.with_file_name(format!(".wavelift-{}.tmp", process::id()));
+    let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
+    let draft = path.with_file_name(format!(".wavelift-{}-{number}.tmp", process::id()));
     fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| {
         let _ = fs::remove_file(&draft);
     })

@@ -6,10 +6,10 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{CodeFlags, Failure, FileError, Tally, input, output, picture};
+use super::{CodeFlags, DebugFlags, Failure, FileError, Tally, input, output, picture};
 use crate::Options;
 use crate::exec::vulkan::{Device, Settings, Validation};
-use crate::exec::{Interpreter, Outcome, Runner};
+use crate::exec::{Interpreter, Outcome, RunError, Runner};
 use crate::request::{AnyRequest, Mismatch, State};
 
 #[derive(Args)]
@@ -43,6 +43,11 @@ pub struct Run {
     timeout: Option<u32>,
     #[command(flatten)]
     code: CodeFlags,
+    #[command(flatten)]
+    debug: DebugFlags,
+    /// Print each instruction that one lane runs, with the registers that it writes
+    #[arg(long, help_heading = "Debugging")]
+    trace: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -66,6 +71,11 @@ impl Run {
         if self.image.is_some() && self.files.len() > 1 {
             return Err(Failure::Usage("`--image` takes one request".into()));
         }
+        if self.debug.chooses_lane() && !self.prints() {
+            return Err(Failure::Usage(
+                "`--lane` and `--group` need `--trace` or `--printf`".into(),
+            ));
+        }
         let device = self.open_device()?;
         let (runner, options) = match &device {
             Some(device) => {
@@ -79,13 +89,16 @@ impl Run {
         let is_batch = self.files.len() > 1;
         let (mut tally, mut entries) = (Tally::default(), Vec::new());
         for path in &self.files {
-            let (state, result) =
-                match run(path, runner, &options).and_then(|it| self.save_image(it)) {
-                    Ok(Finished { state, verdict }) => {
-                        (Some(state), verdict.transpose().map_err(Into::into))
-                    }
-                    Err(error) => (None, Err(error)),
-                };
+            let (state, result) = match input::read_for(path, <_>::default(), |it| {
+                self.run(path, it, runner, &options)
+            })
+            .and_then(|it| self.save_image(it))
+            {
+                Ok(Finished { state, verdict }) => {
+                    (Some(state), verdict.transpose().map_err(Into::into))
+                }
+                Err(error) => (None, Err(error)),
+            };
             match (self.json, is_batch, &result) {
                 (true, true, _) => entries.push(entry(path, state.as_ref(), result.as_ref().err())),
                 (true, false, _) => {
@@ -105,6 +118,41 @@ impl Run {
             (_, false) => {}
         }
         tally.finish()
+    }
+
+    fn prints(&self) -> bool {
+        self.trace || self.debug.prints()
+    }
+
+    fn run(
+        &self,
+        path: &Path,
+        request: &mut AnyRequest,
+        runner: Runner,
+        options: &Options,
+    ) -> Result<Finished, FileError> {
+        self.debug.apply(request, self.trace)?;
+        let result = match &*request {
+            AnyRequest::Amd(request) => runner.run(request, options),
+            AnyRequest::Dxbc(request) => runner.run_dxbc(request, options),
+        };
+        match &result {
+            Ok(outcome) if self.prints() && outcome.printed.is_empty() => {
+                output::remark("warning", path, "no lane has printed; was it switched on there?");
+            }
+            Ok(Outcome { printed, .. }) => self.show(printed),
+            Err(RunError::Stopped(fault) | RunError::Fault { fault, .. }) => {
+                self.show(&fault.printed)
+            }
+            Err(_) => {}
+        }
+        Ok(finish(path, request, result?))
+    }
+
+    /// Keeps out of the way of `--json`. If standard output fails, the verdict will say so.
+    fn show(&self, lines: &[String]) {
+        let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+        if self.json { output::print_aside(text) } else { drop(output::print(text)) }
     }
 
     fn save_image(&self, finished: Finished) -> Result<Finished, FileError> {
@@ -143,17 +191,14 @@ impl Run {
                 Some(true) => Validation::Required,
                 Some(false) => Validation::Off,
             },
+            printf: self.prints(),
             timeout: timeout.unwrap_or(Settings::default().timeout),
         }
     }
 }
 
-fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileError> {
-    let request = input::read(path, <_>::default())?;
-    let Outcome { state, modules, missed_pages, missed_images } = match &request {
-        AnyRequest::Amd(request) => runner.run(request, options)?,
-        AnyRequest::Dxbc(request) => runner.run_dxbc(request, options)?,
-    };
+fn finish(path: &Path, request: &AnyRequest, outcome: Outcome) -> Finished {
+    let Outcome { state, modules, missed_pages, missed_images, .. } = outcome;
     modules.iter().for_each(|module| output::print_notes(path, module.notes()));
     if let [first, rest @ ..] = &missed_pages[..] {
         let more =
@@ -164,11 +209,11 @@ fn run(path: &Path, runner: Runner, options: &Options) -> Result<Finished, FileE
     for complaint in missed_images {
         output::remark("warning", path, format!("{complaint}, so it acts as null"));
     }
-    let verdict = match &request {
+    let verdict = match request {
         AnyRequest::Amd(request) => request.check(&state),
         AnyRequest::Dxbc(request) => request.check(&state),
     };
-    Ok(Finished { verdict, state })
+    Finished { verdict, state }
 }
 
 /// What `--json` prints for one of several files.

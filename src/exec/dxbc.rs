@@ -10,7 +10,7 @@ use crate::request::registers::{Contents, plain_sampler, row_of_texels};
 use crate::request::{DxbcRequest, Image, State};
 use crate::{
     Binding, BindingKind, ImageBinding, ImageView, Module, NumericClass, Options, Stage, Swizzle,
-    ViewFormat, ViewType, pipeline,
+    ViewFormat, ViewType,
 };
 
 /// The most elements that are bound of one array.
@@ -21,7 +21,7 @@ impl Runner<'_> {
     pub fn run_dxbc(self, request: &DxbcRequest, options: &Options) -> Result<Outcome, RunError> {
         let options = request.options(options);
         let (mut stages, mut programs) = (Vec::new(), Vec::new());
-        for shader in pipeline::dxbc::lower(&request.containers(), &options)? {
+        for shader in request.lower(&options)? {
             let (stage, code) =
                 shader.finish(&options, |lowered, options| self.build(lowered, options))?;
             stages.push(stage);
@@ -52,7 +52,8 @@ impl Runner<'_> {
             other => other,
         })?;
         host.read_back(&mut state);
-        Ok(Outcome { state, modules, missed_pages: Vec::new(), missed_images: host.complaints })
+        let (missed_images, printed) = (host.complaints, host.dispatch.printed);
+        Ok(Outcome { state, modules, missed_pages: Vec::new(), missed_images, printed })
     }
 }
 

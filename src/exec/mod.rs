@@ -16,7 +16,7 @@ pub mod vulkan;
 use std::ops::{Deref, Range};
 
 pub use interpreter::Interpreter;
-pub use runner::{Outcome, Runner, in_pipeline_order};
+pub use runner::{Outcome, RunError, Runner, in_pipeline_order};
 
 use crate::request::Image;
 use crate::{Filter, ImageView, Reduction, SamplerDescriptor, SamplerMode};
@@ -35,6 +35,8 @@ pub struct Dispatch {
     pub images: Vec<Image>,
     /// What is bound to each binding. Like the push constants, it goes module by module.
     pub bindings: Vec<Bound>,
+    /// The lines that the shaders have printed.
+    pub printed: Vec<String>,
 }
 
 /// The contents of a binding.

@@ -30,6 +30,8 @@ pub struct Outcome {
     pub missed_pages: Vec<u64>,
     /// Why some images acted as null.
     pub missed_images: Vec<String>,
+    /// The lines of a printf or a trace.
+    pub printed: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -62,7 +64,7 @@ struct Lifted<'a> {
 impl Runner<'_> {
     /// The interpreter plays `options.target`. For a device, that must be its own.
     pub fn run(self, request: &Request, options: &Options) -> Result<Outcome, RunError> {
-        let lift = |program: &Request| crate::lift(&program.program(), request.state());
+        let lift = |program: &Request| program.lift(request.state());
         let mut programs = in_pipeline_order(request)
             .map(|request| {
                 Ok(Lifted { request, shader: lift(request)?, descriptors: <_>::default() })
@@ -122,7 +124,13 @@ impl Runner<'_> {
         let missed_pages = host.read_back(&dispatch, &mut state);
         let missed_images =
             programs.iter().flat_map(|it| it.descriptors.complaints.clone()).collect();
-        Ok(Some(Outcome { state, modules: modules.concat(), missed_pages, missed_images }))
+        Ok(Some(Outcome {
+            state,
+            modules: modules.concat(),
+            missed_pages,
+            missed_images,
+            printed: dispatch.printed,
+        }))
     }
 
     fn compile(

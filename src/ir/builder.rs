@@ -31,6 +31,7 @@ impl Builder {
             setup,
             varyings: Varyings::default(),
             table: Vec::new(),
+            debug: None,
             insts: PrimaryMap::with_capacity(capacity),
             offsets: PrimaryMap::with_capacity(capacity),
         };
@@ -100,6 +101,7 @@ impl Builder {
     /// declared its own.
     pub fn inherit_varyings(&self, source: &Function) {
         self.set_table(source.table.clone());
+        self.0.borrow_mut().func.debug.clone_from(&source.debug);
         let mut varyings = self.varyings();
         if *varyings == Varyings::default() {
             varyings.clone_from(&source.varyings);

@@ -50,9 +50,11 @@ mod varying;
 mod verify;
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use crate::debugging::DebugInfo;
 pub use builder::Builder;
 pub use cell::{Cell, displace_address, offset_address};
 pub use dead_code::remove_dead_code;
@@ -201,6 +203,7 @@ pub struct Function {
     pub varyings: Varyings,
     /// Constants that are indexed at run time.
     pub table: Vec<[u32; 4]>,
+    pub(crate) debug: Option<Arc<DebugInfo>>,
     insts: PrimaryMap<Value, Inst>,
     offsets: PrimaryMap<Value, u32>,
 }

@@ -419,6 +419,9 @@ opcodes! {
     WaveBarrier   "wave_barrier"   Host  Effect      () -> Void;
     /// Orders this lane's accesses to buffers, as the whole device sees them.
     Fence         "fence"          Host  Effect      () -> Void;
+    /// `(active, words)`: shows them in the message of [`Function::debug`](super::Function::debug)
+    /// that the immediate counts. A helper shows nothing.
+    Print         "print"          Host  Effect      (Bool, Tuple) -> Void;
 }
 
 impl Op {

@@ -4,10 +4,14 @@
 use std::borrow::Cow;
 
 use super::{Lowered, tidy};
-use crate::front::dxbc::{self, Bindable, Code, Container, Lifted, Neighbours, Rule, Unplaced};
+use crate::front::dxbc::{
+    self, Bindable, Code, Container, Lifted, Neighbours, Probes, Rule, Unplaced,
+};
 use crate::module::Interface;
 use crate::passes::{arithmetic, sync};
-use crate::{Error, ErrorKind, Modes, Options, Phase, Provenance, SourceFormat, Stage, Strategy};
+use crate::{
+    Debugging, Error, ErrorKind, Modes, Options, Phase, Provenance, SourceFormat, Stage, Strategy,
+};
 
 /// The stages in the order in which they run.
 const ORDER: [Stage; 6] =
@@ -23,8 +27,19 @@ pub struct LoweredShader {
 
 /// Gives the shaders in the pipeline's order.
 pub fn lower(shaders: &[&[u8]], options: &Options) -> Result<Vec<LoweredShader>, Error> {
+    lower_debugging(shaders, options, None)
+}
+
+/// The same, where the first of `shaders` may print.
+pub fn lower_debugging(
+    shaders: &[&[u8]],
+    options: &Options,
+    debugging: Option<&Debugging>,
+) -> Result<Vec<LoweredShader>, Error> {
     let mut containers: Vec<_> =
         shaders.iter().copied().map(Container::parse).collect::<Result<_, _>>()?;
+    let first = containers.first().map(|container| container.profile().stage);
+    let silent = debugging.map(Debugging::silent);
     containers.sort_by_key(|it| ORDER.iter().position(|&stage| stage == it.profile().stage));
     let stated = options.pipeline.previous.as_ref().map(|previous| &previous.varyings[..]);
     let mut stages: Vec<LoweredShader> = Vec::with_capacity(containers.len());
@@ -38,7 +53,9 @@ pub fn lower(shaders: &[&[u8]], options: &Options) -> Result<Vec<LoweredShader>,
                 .is_some_and(|func| matches!(func.setup.modes, Modes::Hull(it) if it.point_mode)),
             feeds_rasterizer: next.is_none_or(|next| next == Stage::Pixel),
         };
-        let stage = lower_one(container, neighbours, options);
+        let is_first = Some(container.profile().stage) == first;
+        let debugging = if is_first { debugging } else { silent.as_ref() };
+        let stage = lower_one(container, neighbours, options, debugging);
         stages.push(
             stage.map_err(|error| error.in_shader(container.profile().stage, container.hash()))?,
         );
@@ -70,10 +87,12 @@ fn lower_one(
     container: &Container,
     neighbours: Neighbours,
     options: &Options,
+    debugging: Option<&Debugging>,
 ) -> Result<LoweredShader, Error> {
     let code = container.decode()?;
+    let probes = debugging.map(|it| Probes::new(it, container, &code)).transpose()?;
     let Lifted { func, bindings, bindables, rules, notes, is_precise } =
-        dxbc::lift(&code, container.signatures()?, neighbours, options, arithmetic::lower)?;
+        dxbc::lift(&code, container.signatures()?, neighbours, options, arithmetic::lower, probes)?;
     let mut func = tidy(func, "lift");
     // The shader's own barriers are in uniform control flow, but the added ones may not be.
     if rules.contains(Rule::LockStep)

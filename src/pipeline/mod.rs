@@ -20,7 +20,9 @@ use crate::passes::{
     waves::Placement,
 };
 use crate::resources::{self, Resources};
-use crate::{BindingKind, Error, GuestMemory, Key, Module, Options, Place, Program, Shader, Stage};
+use crate::{
+    BindingKind, Debugging, Error, GuestMemory, Key, Module, Options, Place, Program, Shader, Stage,
+};
 
 /// A function of host operations alone, ready for a writer or the interpreter.
 pub struct Lowered {
@@ -29,10 +31,14 @@ pub struct Lowered {
 }
 
 /// Everything that depends on the program alone.
-pub fn lift(program: &Program, memory: &dyn GuestMemory) -> Result<Shader, Error> {
-    let shader = analyse(program, amd::lift(program, memory, true)?);
+pub fn lift(
+    program: &Program,
+    memory: &dyn GuestMemory,
+    debugging: Option<&Debugging>,
+) -> Result<Shader, Error> {
+    let shader = analyse(program, amd::lift(program, memory, true, debugging)?);
     if shader.source.full_wave && shader.lanes.needs_wave().is_some() {
-        return Ok(analyse(program, amd::lift(program, memory, false)?));
+        return Ok(analyse(program, amd::lift(program, memory, false, debugging)?));
     }
     Ok(shader)
 }
@@ -148,8 +154,12 @@ fn tidy(mut func: Function, pass: &str) -> Function {
     func
 }
 
-/// Runs the verifier in debug builds.
+/// Runs the verifier in debug builds, and shows the function to a replay.
 fn check(func: &Function, pass: &str, level: Level) {
+    #[cfg(feature = "cli")]
+    if let Some(journal) = func.debug.as_ref().and_then(|debug| debug.journal.as_ref()) {
+        journal.record(pass, func);
+    }
     if cfg!(any(test, debug_assertions))
         && let Err(flaw) = ir::verify(func, level)
     {

@@ -8,7 +8,8 @@ use super::schema::{self, Results, version};
 use super::value::{Axes, Number, Words};
 use super::{Frame, MAX_WORDS, Mismatch, RequestError, State, check_limit, expect, invalid};
 use crate::dxbc::{BoundSize, Classes, Container, RegisterClass, StreamOutput};
-use crate::{Options, Primitive, Stage};
+use crate::pipeline::dxbc::{LoweredShader, lower_debugging};
+use crate::{Debugging, Options, Primitive, Stage};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -79,13 +80,19 @@ pub(crate) struct DxbcRequest {
     /// Its own, and then the linked ones.
     shaders: Vec<Shader>,
     state: State,
+    pub(super) debugging: Debugging,
 }
 
 impl DxbcRequest {
     pub(crate) fn of_container(bytes: Vec<u8>) -> Result<Self, crate::Error> {
         let stage = Container::parse(&bytes)?.profile().stage;
         let shaders = vec![Shader { stage, bytes, class_instances: Vec::new() }];
-        Ok(Self { file: File::default(), shaders, state: State::default() })
+        Ok(Self {
+            file: File::default(),
+            shaders,
+            state: State::default(),
+            debugging: <_>::default(),
+        })
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, RequestError> {
@@ -116,7 +123,7 @@ impl DxbcRequest {
         if let Some(expect) = &file.expect {
             expect::validate(expect, &state)?;
         }
-        Ok(Self { file, shaders, state })
+        Ok(Self { file, shaders, state, debugging: <_>::default() })
     }
 
     pub(crate) fn shaders(&self) -> &[Shader] {
@@ -125,6 +132,11 @@ impl DxbcRequest {
 
     pub(crate) fn containers(&self) -> Vec<&[u8]> {
         self.shaders.iter().map(|shader| &shader.bytes[..]).collect()
+    }
+
+    /// Its shaders in the pipeline's order, with any debugging aids.
+    pub(crate) fn lower(&self, options: &Options) -> Result<Vec<LoweredShader>, crate::Error> {
+        lower_debugging(&self.containers(), options, self.debugging.if_on())
     }
 
     /// `options`, with what the request says of its state.

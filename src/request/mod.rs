@@ -22,13 +22,13 @@ mod vertex;
 
 use serde_json::Value;
 
-pub(crate) use dxbc::DxbcRequest;
+pub(crate) use dxbc::{DxbcRequest, Shader as DxbcShader};
 pub(crate) use expect::Mismatch;
 pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, State};
 
-use crate::{ComputeState, Options, Part, Program, Stage, StageState};
+use crate::{ComputeState, Debugging, Error, Options, Part, Program, Shader, Stage, StageState};
 
 /// The most words of code and memory together, and the most of images: 128 MiB each.
 const MAX_WORDS: usize = 32 << 20;
@@ -85,6 +85,25 @@ impl AnyRequest {
         }
         Ok(Self::Amd(Request::new(schema::parse(&text)?)?.into()))
     }
+
+    /// That of its own program.
+    pub(crate) fn stage(&self) -> Stage {
+        match self {
+            Self::Amd(request) => request.file.stage,
+            Self::Dxbc(request) => request.shaders()[0].stage,
+        }
+    }
+
+    /// Only its own program prints, and not those that are linked to it.
+    pub(crate) fn debug(&mut self, debugging: Debugging) {
+        match self {
+            Self::Amd(request) => {
+                request.linked.iter_mut().for_each(|other| other.debugging = debugging.silent());
+                request.debugging = debugging;
+            }
+            Self::Dxbc(request) => request.debugging = debugging,
+        }
+    }
 }
 
 /// A request for AMD code, whose parts fit together.
@@ -97,6 +116,7 @@ pub(crate) struct Request {
     /// The other programs of its pipeline.
     linked: Vec<Request>,
     origin: Option<Origin>,
+    debugging: Debugging,
 }
 
 /// The shader file that a request was made from.
@@ -142,6 +162,7 @@ impl Request {
             state,
             linked,
             origin: None,
+            debugging: Debugging::default(),
             file,
         })
     }
@@ -176,6 +197,11 @@ impl Request {
         };
         let given = part("fetch.code").map(|fetch| fetch.address);
         Program { fetch_shader: given.or(program.find_fetch_shader(&self.user_data)), ..program }
+    }
+
+    /// Its own program, with any debugging aids. `state` is that of the whole request.
+    pub(crate) fn lift(&self, state: &State) -> Result<Shader, Error> {
+        self.debugging.lift(&self.program(), state)
     }
 
     /// `options`, with the pipeline state that the request gives.

@@ -15,7 +15,7 @@ use crate::ir::{Access, Class, Inst, Memory, Op, Type, Value};
 pub struct Guard {
     predicate: Option<Value>,
     /// The guarded code or, while `inside`, the code before it.
-    other: Section,
+    pub other: Section,
     inside: bool,
     /// For each result: its type, its id after the guard, its id within, and the zero.
     phis: Vec<[Id; 4]>,

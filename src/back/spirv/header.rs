@@ -60,7 +60,8 @@ impl Writer<'_> {
             return Err(error);
         }
 
-        let sections = [&modes.0, &self.decorations.0, &self.globals.0];
+        let super::debug::Debug { strings, names, .. } = &self.debug;
+        let sections = [&modes.0, &strings.0, &names.0, &self.decorations.0, &self.globals.0];
         let length = sections.iter().map(|words| words.len()).sum::<usize>() + self.code.0.len();
         let mut out = Section::with_capacity(length + self.variables.all.len() + 128);
         self.preamble(&mut out);
@@ -85,6 +86,9 @@ impl Writer<'_> {
         }
         if self.arithmetic.glsl {
             out.put_text(Spv::ExtInstImport, &[GLSL], "GLSL.std.450", &[]);
+        }
+        if let Some(set) = self.debug.printf {
+            out.put_text(Spv::ExtInstImport, &[set], "NonSemantic.DebugPrintf", &[]);
         }
         let physical = self.features.contains(Feature::DeviceAddresses);
         let addresses =

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod control;
+mod debug;
 mod declarations;
 mod descriptors;
 mod guard;
@@ -41,6 +42,10 @@ pub fn write(func: &Function, interface: Interface, options: &Options) -> Result
         writer.check_group_size();
     }
     writer.declare_varyings();
+    if let Some(listing) = func.debug.as_ref().and_then(|debug| debug.listing.as_ref()) {
+        writer.instructions_with_names(listing);
+        return writer.finish();
+    }
     for (value, inst) in func.iter() {
         writer.instruction(value, inst);
     }
@@ -68,6 +73,7 @@ struct Writer<'a> {
     /// Types, constants and variables.
     globals: Section,
     code: Section,
+    debug: debug::Debug,
 
     declared: declarations::Declared,
     slots: Vec<values::Slot>,
@@ -103,6 +109,7 @@ impl<'a> Writer<'a> {
             decorations: Section::with_capacity(128),
             globals: Section::with_capacity(192 + func.len() / 2),
             code: Section::with_capacity(64 + func.len() * 8),
+            debug: <_>::default(),
             declared: <_>::default(),
             slots: vec![<_>::default(); func.len()],
             words: Vec::new(),
@@ -119,7 +126,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, value: Value, inst: &Inst) {
         self.at = value;
         if self.guard.is_open() {
@@ -137,6 +144,7 @@ impl<'a> Writer<'a> {
             (_, Op::BufferLength) => self.buffer_length(value, inst),
             (_, Op::UniformRow) => self.uniform_row(value, inst),
             (_, Op::TableRow) => self.table_row(value, inst),
+            (_, Op::Print) => self.print(inst),
             (_, Op::HostClock) => self.clock(value),
             (_, Op::Barrier | Op::WaveBarrier | Op::Fence) => self.barrier(inst.op),
             (_, op) if op.is_of_stage() => self.stage_operation(value, inst),

@@ -35,6 +35,13 @@ impl Section {
         self.0.extend(list.iter().copied());
     }
 
+    /// The operands of each instruction with an opcode.
+    pub fn instructions(&self, op: Spv) -> impl Iterator<Item = &[u32]> {
+        let mut rest = &self.0[..];
+        let all = std::iter::from_fn(move || rest.split_off(..*rest.first()? as usize >> 16));
+        all.filter(move |words| words[0] as u16 == op as u16).map(|words| &words[1..])
+    }
+
     /// An instruction with a string among its operands.
     pub fn put_text(&mut self, op: Spv, before: &[u32], text: &str, after: &[u32]) {
         let (words, rest) = text.as_bytes().as_chunks::<4>();

@@ -5,6 +5,11 @@
 #[repr(u16)]
 pub enum Spv {
     Undef = 1,
+    SourceContinued = 2,
+    Source = 3,
+    Name = 5,
+    String = 7,
+    Line = 8,
     Extension = 10,
     ExtInstImport = 11,
     ExtInst = 12,

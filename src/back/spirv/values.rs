@@ -38,6 +38,12 @@ impl Writer<'_> {
         self.words.extend_from_slice(words);
     }
 
+    /// The id of a value that has one of its own.
+    pub(super) fn id_of(&self, value: Value) -> Option<Id> {
+        let slot = &self.slots[value.index()];
+        slot.form.map(|_| slot.id)
+    }
+
     /// Makes `value` another name for `source`.
     pub(super) fn alias(&mut self, value: Value, source: Value) {
         if self.slots[source.index()].id == 0 && !self.is_scattered(source) {

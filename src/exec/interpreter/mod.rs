@@ -48,6 +48,8 @@ pub struct Fault {
     /// The workgroup, vertex or pixel.
     pub place: String,
     pub reason: String,
+    /// What the shaders had printed by then.
+    pub printed: Vec<String>,
 }
 
 /// All that the subgroups of a workgroup have in common.
@@ -102,6 +104,7 @@ impl Interpreter {
                 stage: Stage::Compute,
                 place: format!("workgroup {id:?}"),
                 reason,
+                printed: std::mem::take(&mut group.memories.dispatch.printed),
             })?;
         }
         Ok(())

@@ -15,6 +15,8 @@ use crate::ir::{Access, Class, Function, ImageCall, Inst, Memory, Op, Type, Valu
 const STEPS_PER_INSTRUCTION: usize = 4;
 const STEPS_PER_ACCESS: usize = 4;
 const STEPS_PER_TEXEL: usize = 64;
+/// It also bounds the memory that a loop without end can fill with lines.
+const STEPS_PER_LINE: usize = 2048;
 
 pub struct Subgroup<'a> {
     func: &'a Function,
@@ -326,12 +328,25 @@ impl<'a> Subgroup<'a> {
                 Err(format!("thread {thread} does not reach this barrier with its subgroup"))
             }
             Op::Fence => Ok(0),
+            Op::Print => self.print(inst, group),
             Op::HostClock => {
                 self.registers.set_words(value, &[split(group.steps)]);
                 Ok(0)
             }
             op => Err(unknown(op)),
         }
+    }
+
+    fn print(&self, inst: &Inst, group: &mut Workgroup) -> Result<usize, String> {
+        let message = self.func.debug.as_ref().and_then(|it| it.messages.get(inst.imm as usize));
+        let (message, [active, words, ..]) = (message.ok_or_else(|| unknown(inst.op))?, inst.args);
+        let lanes =
+            self.active.filter(self.registers.read(active)) & group.invocations.allowed(true);
+        for lane in bits(lanes) {
+            let words = self.func.elements(words).map(|it| self.registers.read(it).at(lane) as u32);
+            group.memories.dispatch.printed.push(message.render(&words.collect::<Vec<_>>()));
+        }
+        Ok(STEPS_PER_LINE * lanes.count_ones() as usize)
     }
 
     fn image(&mut self, value: Value, inst: &Inst, group: &mut Workgroup) -> Result<usize, String> {

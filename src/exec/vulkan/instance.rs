@@ -5,13 +5,24 @@ use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::ext::debug_utils;
-use ash::vk;
+use ash::vk::{self, DebugUtilsMessageSeverityFlagsEXT as Severity};
 
 use super::{Error, Validation, failed};
 
 const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-type Log = Mutex<Vec<String>>;
+/// What a shader can print in one dispatch or draw.
+const PRINTF_BYTES: u32 = 16 << 20;
+
+#[derive(Default)]
+struct Log {
+    errors: Mutex<Vec<String>>,
+    printed: Mutex<Vec<String>>,
+}
+
+fn take(messages: &Mutex<Vec<String>>) -> Vec<String> {
+    std::mem::take(&mut messages.lock().unwrap_or_else(PoisonError::into_inner))
+}
 
 pub struct Instance {
     pub raw: ash::Instance,
@@ -22,7 +33,9 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn new(validation: Validation) -> Result<Self, Error> {
+    /// With `printf`, the layer also runs the shaders' debug printf.
+    pub fn new(validation: Validation, printf: bool) -> Result<Self, Error> {
+        let validation = if printf { Validation::Required } else { validation };
         // SAFETY: the system's loader is trusted, and stays loaded for as long as the instance.
         let entry = unsafe { ash::Entry::load() }?;
         let validate = validation != Validation::Off && has_layer(&entry)?;
@@ -33,7 +46,11 @@ impl Instance {
         // Without a messenger at every moment, the layer would print to standard output.
         let log = Arc::new(Log::default());
         let messages = vk::DebugUtilsMessengerCreateInfoEXT::default()
-            .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
+            .message_severity(if printf {
+                Severity::ERROR | Severity::WARNING | Severity::INFO
+            } else {
+                Severity::ERROR
+            })
             .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
             .pfn_user_callback(Some(record))
             .user_data(Arc::as_ptr(&log).cast_mut().cast());
@@ -46,6 +63,14 @@ impl Instance {
         if validate {
             info = (info.enabled_layer_names(&layers).enabled_extension_names(&extensions))
                 .push_next(&mut early_messages);
+        }
+        let settings = [
+            setting(c"printf_enable", vk::LayerSettingTypeEXT::BOOL32, &vk::TRUE),
+            setting(c"printf_buffer_size", vk::LayerSettingTypeEXT::UINT32, &PRINTF_BYTES),
+        ];
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        if printf {
+            info = info.push_next(&mut settings);
         }
         // SAFETY: `info` borrows all that it points to but the log, which is kept below.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
@@ -69,9 +94,13 @@ impl Instance {
 
     /// Fails with what the validation layer has reported since the last call.
     pub fn check(&self) -> Result<(), Error> {
-        let errors =
-            std::mem::take(&mut *self.kept.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let errors = take(&self.kept.0.errors);
         if errors.is_empty() { Ok(()) } else { Err(Error::Validation(errors)) }
+    }
+
+    /// What shaders have printed since the last call.
+    pub fn printed(&self) -> Vec<String> {
+        take(&self.kept.0.printed)
     }
 
     /// Keeps the driver loaded for ever, because it is still running something.
@@ -96,6 +125,16 @@ impl Drop for Instance {
     }
 }
 
+fn setting(
+    name: &'static CStr,
+    ty: vk::LayerSettingTypeEXT,
+    value: &'static u32,
+) -> vk::LayerSettingEXT<'static> {
+    let setting = vk::LayerSettingEXT::default().layer_name(LAYER).setting_name(name).ty(ty);
+    // The builder would count the bytes, where Vulkan wants the values.
+    vk::LayerSettingEXT { value_count: 1, ..setting.values(bytemuck::bytes_of(value)) }
+}
+
 fn has_layer(entry: &ash::Entry) -> Result<bool, Error> {
     // SAFETY: the call takes no handle.
     let layers = unsafe { entry.enumerate_instance_layer_properties() }
@@ -104,14 +143,24 @@ fn has_layer(entry: &ash::Entry) -> Result<bool, Error> {
 }
 
 unsafe extern "system" fn record(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    severity: Severity,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     log: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the user pointer is the instance's log.
-    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Log>()) };
+    let (name, message, log) = unsafe {
+        ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Log>())
+    };
     let message = message.unwrap_or_default().to_string_lossy().into_owned();
-    log.lock().unwrap_or_else(PoisonError::into_inner).push(message);
+    let (list, message) = match severity {
+        Severity::ERROR => (&log.errors, message),
+        // The layer may put lines of its own before the shader's.
+        _ if name.is_some_and(|name| name.to_bytes().ends_with(b"DEBUG-PRINTF")) => {
+            (&log.printed, message.lines().last().unwrap_or_default().to_owned())
+        }
+        _ => return vk::FALSE,
+    };
+    list.lock().unwrap_or_else(PoisonError::into_inner).push(message);
     vk::FALSE
 }

@@ -55,6 +55,8 @@ pub struct Settings {
     /// By default, the size that the device prefers.
     pub subgroup_size: Option<u32>,
     pub validation: Validation,
+    /// Whether shaders can print, which takes the validation layer.
+    pub printf: bool,
     /// How long one dispatch may take.
     pub timeout: Duration,
 }
@@ -62,7 +64,13 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let timeout = Duration::from_secs(120);
-        Self { name: None, subgroup_size: None, validation: Validation::default(), timeout }
+        Self {
+            name: None,
+            subgroup_size: None,
+            validation: Validation::default(),
+            printf: false,
+            timeout,
+        }
     }
 }
 
@@ -114,7 +122,7 @@ pub struct Device {
 
 impl Device {
     pub fn open(settings: &Settings) -> Result<Self, Error> {
-        let instance = Instance::new(settings.validation)?;
+        let instance = Instance::new(settings.validation, settings.printf)?;
         let physical = Physical::choose(&instance, settings)?;
         let raw = physical.open(&instance)?;
         // SAFETY: the device was made with one queue of this family.
@@ -168,6 +176,7 @@ impl Device {
         if matches!(result, Err(Error::Timeout(_))) {
             *slot = None;
         }
+        dispatch.printed = self.instance.printed();
         // What the layer says explains a failed call better than its code does.
         self.instance.check().and(result)
     }

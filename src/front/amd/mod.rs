@@ -3,8 +3,12 @@
 #[cfg(test)]
 mod coverage;
 mod flow;
+#[cfg(feature = "cli")]
+mod graph;
 pub(crate) mod isa;
 mod lift;
+mod listing;
+mod probes;
 #[cfg(all(test, feature = "cli"))]
 mod reference;
 mod source;
@@ -13,7 +17,11 @@ mod tests;
 mod variables;
 
 pub use flow::{Extent, address_in, measure};
-#[cfg(feature = "cli")]
-pub use lift::disassemble;
 pub use lift::{Lifted, lift};
+use listing::listing;
 pub use source::{Guard, Pointer, Source};
+#[cfg(feature = "cli")]
+pub use {
+    graph::{decode, graph, listing_around},
+    lift::{COPY_SHADER, disassemble},
+};

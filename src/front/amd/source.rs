@@ -1,5 +1,6 @@
 //! What a lifted shader remembers of its machine code.
 
+use super::flow::Code;
 use super::isa::Row;
 #[cfg(feature = "cache")]
 use super::isa::{Control, Op, rows};
@@ -28,6 +29,14 @@ pub enum Pointer {
 /// Names a program by its words. Hosts may store it, so it never changes.
 pub fn hash(code: &[u32]) -> u64 {
     twox_hash::XxHash3_64::oneshot(bytemuck::cast_slice(code))
+}
+
+/// That of a whole program, with its back half and its copy shader.
+pub fn hash_of(code: &Code) -> u64 {
+    match code.program.copy {
+        Some(copy) => hash(&[&code.words[..], copy.code].concat()),
+        None => hash(&code.words),
+    }
 }
 
 #[derive(Debug)]

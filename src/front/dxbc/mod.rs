@@ -4,6 +4,8 @@ mod chunk;
 mod classes;
 mod code;
 mod container;
+#[cfg(feature = "cli")]
+mod graph;
 mod lift;
 mod numbering;
 mod opcode;
@@ -23,7 +25,7 @@ pub use code::Code;
 #[cfg(feature = "cli")]
 pub use container::is_bytecode;
 pub use container::{Container, Profile};
-pub use lift::{Lifted, Neighbours, lift};
+pub use lift::{Lifted, Neighbours, Probes, lift};
 pub use numbering::{Unplaced, assign};
 pub use reflection::{Reflection, Resource, Variable};
 pub use rule::{Rule, Rules};

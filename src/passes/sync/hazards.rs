@@ -87,6 +87,7 @@ fn writes_device(inst: &Inst) -> bool {
         Op::GuestStore | Op::GuestAtomic => {
             GuestAccess::from_immediate(inst.imm).space != Space::Scratch
         }
+        Op::Print => false,
         op => op.class() == Class::Effect && op.is_predicated() && !op.has_access(),
     }
 }

@@ -136,7 +136,8 @@ impl Shader<'_> {
         self.group.run(self.func, std::slice::from_mut(&mut self.subgroup)).map_err(
             |(value, reason)| {
                 let (stage, offset) = (self.func.setup.modes.stage(), self.func.offset(value));
-                Fault { stage, offset, place: format!("thread 0 is {}", first()), reason }
+                let printed = std::mem::take(&mut self.group.memories.dispatch.printed);
+                Fault { stage, offset, place: format!("thread 0 is {}", first()), reason, printed }
             },
         )?;
         Ok(std::mem::take(&mut self.group.invocations))

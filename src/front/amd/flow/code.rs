@@ -137,6 +137,11 @@ impl<'a> Code<'a> {
         })
     }
 
+    /// The instructions that were read from guest memory, with their addresses.
+    pub fn outside(&self) -> impl Iterator<Item = (u64, &Instruction)> {
+        self.fetched_instructions.iter().map(|(&address, inst)| (address, inst))
+    }
+
     pub fn instruction_count(&self) -> usize {
         self.starts().count() + self.fetched_instructions.len()
     }

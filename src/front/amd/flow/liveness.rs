@@ -11,6 +11,7 @@ use crate::front::amd::isa::{
     Control, HardwareField, HardwareRegister, Instruction, Kind, Operand, Registers, Salu,
     ScalarInst, Sgpr, Smem, Special, Type, Usage, Valu, Vgpr,
 };
+use crate::front::amd::probes::{Probes, Register};
 use crate::front::amd::variables::{Bits, Live, Variable};
 use crate::front::structure::{Block, Role, Statement};
 use crate::{Isa, WaveSize};
@@ -80,7 +81,7 @@ struct Scan {
 
 impl Liveness {
     /// `order` has the reachable blocks, with few edges going back.
-    pub fn new(flow: &Flow, order: &[Block], wave: WaveSize) -> Self {
+    pub fn new(flow: &Flow, order: &[Block], wave: WaveSize, probes: Option<&Probes>) -> Self {
         let uses = Vec::with_capacity(flow.steps.len() * 3 / 2);
         let may_skip = flow.steps.iter().any(may_start_skipping);
         let mut scan =
@@ -89,7 +90,7 @@ impl Liveness {
             SecondaryMap::with_capacity(flow.graph.nodes.len());
         for &block in order {
             let first = scan.uses.len();
-            scan.block(flow, block);
+            scan.block(flow, block, probes);
             blocks[block].uses = first..scan.uses.len();
             blocks[block].writes = std::mem::take(&mut scan.writes);
         }
@@ -198,11 +199,17 @@ fn transfer(uses: &[Use], mut live: Live, mut always: Live, needed: &mut [Needed
 }
 
 impl Scan {
-    fn block(&mut self, flow: &Flow, block: Block) {
+    fn block(&mut self, flow: &Flow, block: Block, probes: Option<&Probes>) {
         self.step = flow.steps.len() as u32;
         match flow.graph.nodes[block].role {
             Role::Choose(_) => self.hidden(Variable::SELECTOR, Action::Write),
             Role::Below(_) => self.hidden(Variable::SELECTOR, Action::ReadNumber),
+            Role::Code if let Some(probes) = probes => {
+                for index in flow.bodies[block].steps.clone() {
+                    self.step = index as u32;
+                    self.probed(&flow.steps[index], probes);
+                }
+            }
             Role::Code => {
                 for index in flow.bodies[block].steps.clone() {
                     self.step = index as u32;
@@ -210,6 +217,19 @@ impl Scan {
                 }
             }
         }
+    }
+
+    /// An instruction, and the reads of what is printed before it and after it.
+    #[cold]
+    fn probed(&mut self, step: &Step, probes: &Probes) {
+        let read = |scan: &mut Self, register: &Register| match *register {
+            Register::Scalar(sgpr) => scan.record(Action::ReadNumber, sgpr.0, 1),
+            Register::Scc => scan.hidden(Variable::SCC, Action::ReadNumber),
+            Register::Vector(vgpr) => scan.vector_count = scan.vector_count.max(vgpr.index() + 1),
+        };
+        probes.before(step).flatten().for_each(|register| read(self, register));
+        self.instruction(step);
+        probes.after(step).iter().for_each(|register| read(self, register));
     }
 
     #[inline]

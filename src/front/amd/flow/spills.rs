@@ -40,13 +40,15 @@ fn as_spill(inst: &Instruction, wave: WaveSize) -> Option<Spill> {
     Some(Spill { vector, lane: lane as u8, scalar, writes, literal: valu.literal })
 }
 
-pub fn rename_spills(steps: &mut [Step], wave: WaveSize) {
+/// The registers in `kept` stay vector registers.
+pub fn rename_spills(steps: &mut [Step], wave: WaveSize, kept: impl Iterator<Item = Vgpr>) {
     let spills = || steps.iter().filter_map(|step| as_spill(&step.inst, wave));
     if !spills().any(|spill| spill.writes) {
         return;
     }
     let mut is_vector = [false; Vgpr::COUNT];
     is_vector[..ENTRY_VGPRS.into()].fill(true);
+    kept.for_each(|register| is_vector[register.index()] = true);
     for step in steps.iter().filter(|step| as_spill(&step.inst, wave).is_none()) {
         if matches!(step.inst.kind, Kind::Valu(_)) && step.inst.relative().is_some() {
             return;

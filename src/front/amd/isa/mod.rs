@@ -14,7 +14,6 @@ mod registers;
 mod table;
 #[cfg(test)]
 mod tests;
-#[cfg(any(test, feature = "cli"))]
 mod text;
 
 pub use decode::{decode, decode_into};
@@ -27,7 +26,6 @@ pub use registers::{Registers, Usage};
 #[cfg(any(test, feature = "cache"))]
 pub use table::rows;
 pub use table::{Encoding, Row, Signature, Trait};
-#[cfg(test)]
-pub use text::disassemble;
 #[cfg(any(test, feature = "cli"))]
-pub use text::listing;
+pub use text::program::listing;
+pub use text::{disassemble, sgprs};

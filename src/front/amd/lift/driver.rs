@@ -4,15 +4,19 @@ use super::rings::CopyShader;
 use super::walk::Walk;
 use super::{Lifter, entry, pass_through, unsupported};
 use crate::front::amd::flow::{self, Code, Flow, Jumps, Liveness};
+use crate::front::amd::probes::Probes;
 use crate::front::amd::source::{self, Source};
 use crate::front::structure::{self, MAX_LOOP_DEPTH};
 use crate::ir::{Builder, Function, Setup};
 use crate::note::Notes;
-use crate::{Error, ErrorKind, GuestMemory, NoteKind, Phase, Program, StageState};
+use crate::{Debugging, Error, ErrorKind, GuestMemory, NoteKind, Phase, Program, StageState};
 
 /// A round finds the targets of every jump that the last one reached, and lifts everything again.
 /// This bounds the instructions that all rounds lift together.
 const MAX_LIFTED: usize = 4 << 20;
+
+/// What an error calls it.
+pub const COPY_SHADER: &str = "the copy shader";
 
 pub struct Lifted {
     pub source: Source,
@@ -20,18 +24,30 @@ pub struct Lifted {
     pub notes: Notes,
 }
 
+/// What a program is lifted with, besides its code.
+#[derive(Clone, Copy, Default)]
+struct Context<'a> {
+    copy: Option<&'a CopyShader>,
+    full_wave: bool,
+    debugging: Option<&'a Debugging>,
+}
+
 /// `may_fill` allows a [full wave](Source::full_wave).
-pub fn lift(program: &Program, memory: &dyn GuestMemory, may_fill: bool) -> Result<Lifted, Error> {
+pub fn lift(
+    program: &Program,
+    memory: &dyn GuestMemory,
+    may_fill: bool,
+    debugging: Option<&Debugging>,
+) -> Result<Lifted, Error> {
     let mut code = Code::new(program, memory);
-    let hash = match program.copy {
-        Some(copy) => source::hash(&[&code.words[..], copy.code].concat()),
-        None => source::hash(&code.words),
-    };
+    let hash = source::hash_of(&code);
     let stage = program.state.stage();
     let located = |error: Error| error.in_shader(stage, hash);
     let copy = lift_copy_shader(program).map_err(located)?;
     let full_wave = may_fill && pass_through::is_claimed(program);
-    let (flow, func, notes) = lift_all(&mut code, copy.as_ref(), full_wave).map_err(located)?;
+    let context = Context { copy: copy.as_ref(), full_wave, debugging };
+    let (flow, func, notes) =
+        lift_all(&mut code, &mut Jumps::default(), context).map_err(located)?;
     let source = Source {
         isa: program.isa,
         stage,
@@ -74,20 +90,31 @@ fn lift_copy_shader(program: &Program) -> Result<Option<CopyShader>, Error> {
         ..Program::new(program.isa, part.code, program.state.clone())
     };
     entry::setup(program)?;
-    let lifted = lift_all(&mut Code::new(&copy, &crate::NoMemory), None, false);
+    let lifted = lift_all(
+        &mut Code::new(&copy, &crate::NoMemory),
+        &mut Jumps::default(),
+        Context::default(),
+    );
     let shader = lifted.and_then(|(_, func, _)| CopyShader::new(func));
-    shader.map(Some).map_err(|error| error.in_part("the copy shader"))
+    shader.map(Some).map_err(|error| error.in_part(COPY_SHADER))
 }
 
-/// The program's instructions as text. Only lifting finds the code behind a jump table, so where
-/// that fails, the listing has what was found until then.
+/// Finds a program's instructions and jumps. Only lifting finds the code behind a jump table, so
+/// where that fails, it gives the error and what was found until then.
+#[cfg(feature = "cli")]
+pub fn explore(code: &mut Code) -> (Jumps, Option<Error>) {
+    let (copy, mut jumps) = (lift_copy_shader(code.program).ok().flatten(), Jumps::default());
+    let result = lift_all(code, &mut jumps, Context { copy: copy.as_ref(), ..Context::default() });
+    (jumps, result.err())
+}
+
+/// The program's instructions as text, as far as they are found.
 #[cfg(feature = "cli")]
 pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String, Error> {
     use crate::front::amd::isa;
 
     let mut code = Code::new(program, memory);
-    let copy = lift_copy_shader(program).ok().flatten();
-    if let Err(error) = lift_all(&mut code, copy.as_ref(), false)
+    if let (_, Some(error)) = explore(&mut code)
         && code.instruction_count() == 0
     {
         return Err(error);
@@ -103,17 +130,15 @@ pub fn disassemble(program: &Program, memory: &dyn GuestMemory) -> Result<String
 
 fn lift_all(
     code: &mut Code,
-    copy: Option<&CopyShader>,
-    full_wave: bool,
+    jumps: &mut Jumps,
+    context: Context,
 ) -> Result<(Flow, Function, Notes), Error> {
     let setup = entry::setup(code.program)?;
-    let mut jumps = Jumps::default();
     let mut lifted = 0;
     while lifted <= MAX_LIFTED {
-        let mut flow = flow::trace(code, &mut jumps)?;
+        let mut flow = flow::trace(code, jumps)?;
         lifted += flow.steps.len();
-        if let Some((func, notes)) = lift_once(code, &mut flow, &mut jumps, setup, copy, full_wave)?
-        {
+        if let Some((func, notes)) = lift_once(code, &mut flow, jumps, setup, context)? {
             return Ok((flow, func, notes));
         }
     }
@@ -128,11 +153,12 @@ fn lift_once(
     flow: &mut Flow,
     jumps: &mut Jumps,
     setup: Setup,
-    copy: Option<&CopyShader>,
-    full_wave: bool,
+    Context { copy, full_wave, debugging }: Context,
 ) -> Result<Option<(Function, Notes)>, Error> {
     let program = code.program;
-    flow::rename_spills(&mut flow.steps, program.wave_size);
+    let probes = debugging.map(|debugging| Probes::new(debugging, code)).transpose()?;
+    let printed = probes.iter().flat_map(Probes::printed_vgprs);
+    flow::rename_spills(&mut flow.steps, program.wave_size, printed);
     let structure = structure::structure(&mut flow.graph).ok_or_else(|| {
         Error::new(
             ErrorKind::Limit,
@@ -140,13 +166,17 @@ fn lift_once(
             format!("loops nest more than {MAX_LOOP_DEPTH} deep"),
         )
     })?;
-    let liveness = Liveness::new(flow, &structure.order, program.wave_size);
+    let liveness = Liveness::new(flow, &structure.order, program.wave_size, probes.as_ref());
     let b = Builder::new(setup, 64 + 4 * flow.steps.len());
-    let mut lifter =
-        Lifter { copy, full_wave, ..Lifter::new(&b, program, &liveness, structure.flag_count) };
+    let mut lifter = Lifter {
+        copy,
+        full_wave,
+        probes: probes.as_ref(),
+        ..Lifter::new(&b, program, &liveness, structure.flag_count)
+    };
     let indirect = Walk::new(&mut lifter, flow, &structure, &liveness).run()?;
     let mut notes = lifter.notes;
-    let func = b.finish();
+    let mut func = b.finish();
 
     let (mut learned, mut untraced) = (false, None);
     for jump in &indirect {
@@ -171,7 +201,13 @@ fn lift_once(
     }
     match untraced {
         _ if learned => Ok(None),
-        None => Ok(Some((func, notes))),
+        None => {
+            if let Some(Probes { printer, .. }) = probes {
+                printer.check_offsets()?;
+                func.debug = Some(printer.finish());
+            }
+            Ok(Some((func, notes)))
+        }
         Some((offset, mnemonic, pointer)) => {
             let reason = match pointer {
                 Some(_) => "its target is in the user data, and no fetch shader is given for it",

@@ -16,6 +16,7 @@ mod masked_writes;
 mod masks;
 mod pass_through;
 mod patch;
+mod print;
 mod quads;
 mod ray;
 mod registers;
@@ -27,11 +28,12 @@ mod variables;
 mod walk;
 
 #[cfg(feature = "cli")]
-pub use driver::disassemble;
+pub use driver::{COPY_SHADER, disassemble, explore};
 pub use driver::{Lifted, lift};
 
 use super::flow::{Liveness, Needed, Step};
 use super::isa::{Kind, Salu, Sgpr};
+use super::probes::Probes;
 use crate::ir::{Builder, Value};
 use crate::note::Notes;
 use crate::{Error, ErrorKind, NoteKind, Phase, Program};
@@ -45,6 +47,7 @@ struct Lifter<'b> {
     /// That of a geometry program, and the ring that it reads.
     copy: Option<&'b CopyShader>,
     ring: Ring,
+    probes: Option<&'b Probes<'b>>,
     variables: Variables,
     masked: MaskedWrites,
     /// The byte offset of the instruction being lifted.
@@ -77,6 +80,7 @@ impl<'b> Lifter<'b> {
             program,
             copy: None,
             ring: Ring::default(),
+            probes: None,
             variables: Variables::new(flags as usize),
             masked: MaskedWrites::new(),
             offset: 0,

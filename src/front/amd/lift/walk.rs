@@ -80,6 +80,9 @@ impl<'a, 'b> Walk<'a, 'b> {
     pub fn run(mut self) -> Result<Vec<IndirectJump>, Error> {
         self.lifter.enter();
         self.lifter.settle_vgprs();
+        if let Some(probes) = self.lifter.probes {
+            self.lifter.trace_entry(probes);
+        }
         while let Some(&statement) = self.statements.next() {
             match statement {
                 Statement::Run(block) => self.block(block)?,
@@ -113,7 +116,10 @@ impl<'a, 'b> Walk<'a, 'b> {
         let body = &self.flow.bodies[block];
         for index in body.steps.clone() {
             lifter.needed = self.liveness.needed(index);
-            lifter.step(&self.flow.steps[index])?;
+            match lifter.probes {
+                None => lifter.step(&self.flow.steps[index])?,
+                Some(probes) => lifter.probed_step(&self.flow.steps[index], probes)?,
+            }
         }
         lifter.settle_vgprs();
         if let Some((site, address)) = body.site.zip(lifter.jump_target.take()) {

@@ -14,6 +14,7 @@ mod inputs;
 mod memory;
 mod operands;
 mod outputs;
+mod print;
 mod queries;
 mod resources;
 mod stage;
@@ -29,6 +30,7 @@ use super::{Bindable, Settings, Signatures};
 use crate::ir::{Builder, Function, Inst, Op, Value};
 use crate::note::Notes;
 use crate::{Binding, Error, ErrorKind, Modes, NoteKind, Options, Phase, Stage, Varying};
+pub use print::Probes;
 
 /// The most instructions that are walked, counting each time that one is inlined or looked over.
 const MAX_STEPS: usize = 1 << 25;
@@ -68,6 +70,7 @@ pub fn lift(
     neighbours: Neighbours,
     options: &Options,
     lower_rule: LowerRule,
+    probes: Option<Probes>,
 ) -> Result<Lifted, Error> {
     let (declared, ranges) = Declarations::read(code)?;
     let b = Builder::new(declared.setup, 4 * code.instructions.len() + 64);
@@ -77,6 +80,7 @@ pub fn lift(
         options,
         settings: &options.direct3d,
         lower_rule,
+        probes: probes.as_ref(),
         stage: code.profile.stage,
         declared: &declared,
         instruction: None,
@@ -95,7 +99,9 @@ pub fn lift(
     lifter.program(signatures, neighbours)?;
     let Lifter { resources, rules, notes, is_precise, .. } = lifter;
     let (bindings, bindables) = resources.finish();
-    Ok(Lifted { func: b.finish(), bindings, bindables, rules, notes, is_precise })
+    let mut func = b.finish();
+    func.debug = probes.map(|probes| probes.printer.finish());
+    Ok(Lifted { func, bindings, bindables, rules, notes, is_precise })
 }
 
 struct Lifter<'a> {
@@ -104,6 +110,7 @@ struct Lifter<'a> {
     options: &'a Options,
     settings: &'a Settings,
     lower_rule: LowerRule,
+    probes: Option<&'a Probes<'a>>,
     stage: Stage,
     declared: &'a Declarations<'a>,
 
@@ -166,7 +173,10 @@ impl<'a> Lifter<'a> {
             match self.flow.peek(self.code) {
                 Some(instruction) => {
                     self.flow.next += 1;
-                    self.instruction(instruction);
+                    match self.probes {
+                        None => self.instruction(instruction),
+                        Some(probes) => self.probed_instruction(instruction, probes),
+                    }
                 }
                 None => self.end_routine(),
             }
@@ -183,7 +193,7 @@ impl<'a> Lifter<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, instruction: &'a Instruction) {
         (self.instruction, self.operands) = (Some(instruction), self.code.operands(instruction));
         self.b.set_offset(4 * instruction.offset);

@@ -5,8 +5,10 @@ mod operand;
 
 use std::fmt::{self, Formatter};
 
+use super::Container;
 use super::code::{Code, Extension, Instruction};
 use super::opcode::{Group, Opcode};
+use crate::debugging;
 use operand::{Letters, Text};
 
 /// Deeper blocks are not indented further, which keeps the text linear in the program.
@@ -69,27 +71,50 @@ pub struct Listing<'a>(pub &'a Code);
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        use Opcode::*;
         writeln!(f, "{}", self.0.profile)?;
-        let mut depth = 0usize;
-        for instruction in &self.0.instructions {
-            let opcode = instruction.opcode;
-            if matches!(opcode, Else | EndIf | EndLoop | EndSwitch) {
-                depth = depth.saturating_sub(1);
-            }
-            write!(f, "{:1$}", "", 2 * depth.min(MAX_INDENT))?;
-            match opcode.group() {
-                Group::Declaration => declaration::write(f, self.0, instruction)?,
-                _ => self.instruction(f, instruction)?,
-            }
-            writeln!(f)?;
-            depth += usize::from(matches!(opcode, If | Else | Loop | Switch));
+        self.lines().try_for_each(|(_, line)| writeln!(f, "{line}"))
+    }
+}
+
+impl Container<'_> {
+    /// Its program, which is `code`, with a line for each instruction.
+    pub(crate) fn listing(&self, code: &Code) -> debugging::Listing {
+        let text = Listing(code);
+        let lines =
+            text.lines().map(|(offset, line)| (offset, line.to_string().replace('\n', " ")));
+        let resources = self.reflection().map(|it| it.resources).unwrap_or_default();
+        debugging::Listing {
+            title: format!("{}-{:016x}", code.profile.stage, self.hash()),
+            lines: lines.collect(),
+            in_words: true,
+            names: resources.into_iter().map(|it| (it.register, it.name)).collect(),
         }
-        Ok(())
     }
 }
 
 impl Listing<'_> {
+    /// The byte offset and the indented text of each instruction.
+    fn lines(&self) -> impl Iterator<Item = (u32, impl fmt::Display)> {
+        use Opcode::*;
+        let mut depth = 0usize;
+        self.0.instructions.iter().map(move |instruction| {
+            let opcode = instruction.opcode;
+            if matches!(opcode, Else | EndIf | EndLoop | EndSwitch) {
+                depth = depth.saturating_sub(1);
+            }
+            let indent = 2 * depth.min(MAX_INDENT);
+            depth += usize::from(matches!(opcode, If | Else | Loop | Switch));
+            let text = fmt::from_fn(move |f| {
+                write!(f, "{:indent$}", "")?;
+                match opcode.group() {
+                    Group::Declaration => declaration::write(f, self.0, instruction),
+                    _ => self.instruction(f, instruction),
+                }
+            });
+            (4 * instruction.offset, text)
+        })
+    }
+
     fn instruction(&self, f: &mut Formatter, instruction: &Instruction) -> fmt::Result {
         let (code, opcode) = (self.0, instruction.opcode);
         let operands = code.operands(instruction);

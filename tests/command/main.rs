@@ -1,5 +1,9 @@
 //! The command, as a user meets it.
 
+mod batch;
+mod debugging;
+mod replay;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -7,8 +11,8 @@ use std::process::{Command, Output};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
-const SAXPY: &str = include_str!("../examples/requests/saxpy.gcn2.json");
-const COLLATZ: &str = include_str!("../examples/requests/collatz.rdna2.json");
+const SAXPY: &str = include_str!("../../examples/requests/saxpy.gcn2.json");
+const COLLATZ: &str = include_str!("../../examples/requests/collatz.rdna2.json");
 const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 
 /// A working directory that starts with `saxpy.json` and `collatz.json`.
@@ -84,14 +88,14 @@ fn assert_has(text: &str, part: &str) {
 
 #[test]
 fn direct3d_containers_are_known_by_their_content() {
-    let (desk, shader) = (Desk::new(), include_bytes!("dxbc/shaders/classes.ps_5_0.dxbc"));
+    let (desk, shader) = (Desk::new(), include_bytes!("../dxbc/shaders/classes.ps_5_0.dxbc"));
     desk.put("in/notes.o", "no shader");
     for name in ["a.cso", "b.o", "c.bin", "d"] {
         fs::write(desk.path("in").join(name), shader).unwrap();
     }
     desk.exits(0, "compile in -o out");
     assert_eq!(desk.files_in("out"), ["a.spv", "b.spv", "c.spv", "d.spv"]);
-    let listing = include_str!("dxbc/shaders/classes.ps_5_0.asm");
+    let listing = include_str!("../dxbc/shaders/classes.ps_5_0.asm");
     assert_eq!(desk.exits(0, "disasm in/b.o").out, listing);
 
     let facts = desk.exits(0, "inspect in/a.cso").out;
