@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the C API into a temporary folder. Against that, under AddressSanitizer, it builds and runs
-# the C test (pkg-config, the shared library) and the example emulator (CMake, the static library).
+# the tests (pkg-config, the shared library) and the example emulator (CMake, the static library).
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/env.sh
@@ -20,6 +20,8 @@ cmake --install "$work/build" --prefix "$work/prefix" >/dev/null
 read -ra package < <(PKG_CONFIG_PATH="$work/prefix/lib/pkgconfig" pkg-config --cflags --libs wavelift)
 cc -std=c99 "${flags[@]}" capi/tests/api.c "${package[@]}" -o "$work/api"
 LD_LIBRARY_PATH="$work/prefix/lib" "$work/api" "$work/api-cache" tests/dxbc/shaders
+c++ -std=c++20 "${flags[@]}" capi/tests/header.cpp "${package[@]}" -o "$work/header"
+LD_LIBRARY_PATH="$work/prefix/lib" "$work/header" "$work/header-cache"
 
 cmake -S capi/example -B "$work/example" --log-level=WARNING \
     -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="${flags[*]}"

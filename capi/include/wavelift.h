@@ -1457,6 +1457,19 @@ WaveliftStatus wavelift_compile(const struct WaveliftShader *shader,
                                 const struct WaveliftOptions *options,
                                 struct WaveliftModules **modules);
 
+/// Gives the text of a request file that reproduces a draw's shader, for a bug report and for
+/// `wavelift replay`. It succeeds for a shader that does not compile, too. Of guest memory, the
+/// file has only the words that were read. `options` may be NULL.
+WaveliftStatus wavelift_capture(const struct WaveliftProgram *program,
+                                const uint32_t *user_data,
+                                size_t count,
+                                WaveliftRead read,
+                                void *context,
+                                const struct WaveliftOptions *options,
+                                char **text);
+
+void wavelift_text_free(char *text);
+
 /// A feature's name in the Vulkan specification, or NULL past the last. The text lasts forever.
 const char *wavelift_feature_name(WaveliftFeature feature);
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "wavelift.h"
@@ -115,6 +116,16 @@ inline uint64_t find_fetch_shader(const WaveliftProgram& program, Words user_dat
     uint64_t address = 0;
     check(wavelift_find_fetch_shader(&program, user_data.data(), user_data.size(), &address));
     return address;
+}
+
+// The text of a request file that reproduces a draw's shader.
+template <Memory M>
+std::string capture(const WaveliftProgram& program, Words user_data, const M& memory,
+                    const WaveliftOptions& options) {
+    const detail::Owner<char, wavelift_text_free> text(
+        detail::made<char>(wavelift_capture, &program, user_data.data(), user_data.size(),
+                           detail::read<M>, detail::context(memory), &options));
+    return text.get();
 }
 
 inline auto spirv(const WaveliftModule& it) { return Words(it.spirv, it.spirv_count); }

@@ -1,11 +1,12 @@
-//! Lifting and compiling.
+//! Lifting, compiling and capturing.
 
-use std::ffi::c_void;
+use std::ffi::{CString, c_char, c_void};
+use std::ptr;
 
 use wavelift::cache::CachedShader;
 use wavelift::{Key, Plan, Shader};
 
-use crate::boundary::{borrow, free, give, items};
+use crate::boundary::{borrow, free, give, items, put};
 use crate::cache::WaveliftCache;
 use crate::error::{WaveliftStatus, guard};
 use crate::module::WaveliftModules;
@@ -90,4 +91,33 @@ pub unsafe extern "C" fn wavelift_compile(
             Ok(WaveliftModules::new(modules, &key, &options))
         })
     })
+}
+
+/// Gives the text of a request file that reproduces a draw's shader, for a bug report and for
+/// `wavelift replay`. It succeeds for a shader that does not compile, too. Of guest memory, the
+/// file has only the words that were read. `options` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_capture(
+    program: *const WaveliftProgram,
+    user_data: *const u32,
+    count: usize,
+    read: WaveliftRead,
+    context: *mut c_void,
+    options: *const WaveliftOptions,
+    text: *mut *mut c_char,
+) -> WaveliftStatus {
+    guard(|| {
+        put(text, "text", ptr::null_mut())?;
+        let (program, options) = (WaveliftProgram::read(program)?, WaveliftOptions::read(options)?);
+        let user_data = items(user_data, count, "user_data")?;
+        let request = wavelift::capture(&program, user_data, &Memory(read, context), &options);
+        put(text, "text", CString::new(request).expect("JSON has no NUL").into_raw())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_text_free(text: *mut c_char) {
+    if !text.is_null() {
+        drop(CString::from_raw(text));
+    }
 }

@@ -131,6 +131,11 @@ static void a_draw_gives_buffers_and_constants(void) {
     WaveliftRange read;
     EXPECT(wavelift_draw_reads(draw, &read, 1) == 1 && read.start == 0x1000 && read.end == 0x1010);
 
+    char *request;
+    OK(wavelift_capture(&program, user_data, 2, read_guest, memory, NULL, &request));
+    EXPECT(strstr(request, "31016fac") && !strstr(request, "bf800000"));
+    wavelift_text_free(request);
+
     size_t count;
     uint64_t pages[2];
     SIZED(WaveliftExtent, extent);
