@@ -32,6 +32,7 @@ pub fn split(source: &Function, start: Value) -> Function {
     let vote_word = source.setup.shared_words;
     let setup = Setup { shared_words: vote_word + 1, ..source.setup };
     let b = Builder::new(setup, source.len() * 3 / 2);
+    b.inherit_varyings(source);
     // Even a reading is atomic, since a quicker invocation may be voting on the next phase.
     let vote = |op, active, phase: U32| -> U32 {
         let access = Access::atomic(Memory::Shared, op);

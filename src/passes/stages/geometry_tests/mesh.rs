@@ -32,14 +32,18 @@ const ALLOCATE: &str = "
 
 /// The front half hands its ids on through LDS, and the back half reports those of its primitive.
 fn reporter(lanes: u32, corners: usize, draw: Value) -> Value {
+    // A wave that might end early makes the barrier one of phases.
+    let may_end = "s_cmp_eq_u32 s3, -1; s_cbranch_scc0 stay; s_endpgm; stay:";
     let front = format!(
         "{}
+        {}
         s_and_b32 s5, s3, 0xff
         v_cmpx_gt_u32 s5, v10
         v_lshlrev_b32 v12, 3, v11
         ds_write2_b32 v12, v5, v8 offset1:1
         ALL_LANES
         s_setpc_b64 s[6:7]",
+        if lanes == 32 { may_end } else { "" },
         thread_ids(lanes)
     );
     let read = |corner: usize| {
