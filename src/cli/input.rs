@@ -60,6 +60,9 @@ pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err("the file is past the limit of 1 GiB".into());
     }
+    if bytes.is_empty() {
+        return Err("the file is empty".into());
+    }
     if dxbc::is_bytecode(&bytes) {
         return Ok(AnyRequest::Dxbc(DxbcRequest::of_container(bytes)?.into()));
     }

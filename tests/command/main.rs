@@ -131,12 +131,14 @@ fn wrong_usage_exits_with_2() {
 fn a_file_that_cannot_be_used_exits_with_1() {
     let desk = Desk::new();
     desk.put("package.json", "{}");
+    desk.put("empty.bin", "");
     desk.put("cut.json", &SAXPY[..100]);
     desk.put_variant("garbage.json", json!({ "code": "ffffffff" }));
-    for command in ["run", "disasm", "inspect", "bench", "compile -o out.spv"] {
+    for command in ["run", "replay", "disasm", "inspect", "bench", "compile -o out.spv"] {
         for (file, cause) in [
             ("missing.json", "os error 2"),
             ("package.json", "not a request"),
+            ("empty.bin", "the file is empty"),
             ("cut.json", "bad JSON"),
             ("garbage.json", "at 0x0"),
         ] {
