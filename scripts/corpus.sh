@@ -16,6 +16,7 @@ cargo build --release --locked
 WAVELIFT=$(realpath "${CARGO_TARGET_DIR:-target}/release/wavelift")
 export WAVELIFT
 scripts=$PWD/scripts
+project=$PWD
 cd "$shared/corpus"
 
 failed=()
@@ -68,6 +69,13 @@ rm -r "$modules"
 interpreter 32 dxbc-run
 lavapipe 8 dxbc-run
 compile 32 dxbc
+
+check wgpu run dxbc-run aco-run -- --on wgpu
+echo "== Chromium"
+wgsl=$(mktemp -d)
+"$WAVELIFT" compile aco --emit wgsl -o "$wgsl" 2>&1 | grep -v '^note' &&
+    "$project/scripts/browser.sh" "$project/tests/browser/compile.js" "$wgsl"/*/*.wgsl || failed+=(Chromium)
+rm -r "$wgsl"
 
 if ((${#failed[@]})); then
     printf 'Failed: %s\n' "${failed[@]}" >&2

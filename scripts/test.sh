@@ -17,6 +17,8 @@ conda_install() {
 
 command -v cc >/dev/null || apt_install gcc libc6-dev
 command -v llvm-mc-19 >/dev/null || apt_install llvm-19
+command -v glslangValidator >/dev/null || apt_install glslang-tools
+command -v chromium >/dev/null || apt_install chromium
 
 if [[ ! -d $WAVELIFT_TOOLS/loader ]]; then
     if command -v micromamba >/dev/null; then

@@ -40,8 +40,16 @@ pub fn link(shaders: &[&[u8]], options: &Options) -> Result<Vec<Module>, Error> 
 }
 
 pub(crate) fn write(stages: Vec<LoweredShader>, options: &Options) -> Result<Vec<Module>, Error> {
-    let write = |Lowered { func, interface }, options: &Options| {
-        back::spirv::write(&func, interface, options)
-    };
-    stages.into_iter().map(|stage| Ok(stage.finish(options, write)?.0)).collect()
+    let write =
+        |Lowered { func, interface }, options: &Options| back::write(&func, interface, options);
+    let mut modules = Vec::with_capacity(stages.len());
+    for stage in stages {
+        #[cfg(feature = "naga")]
+        let reflection = stage.reflection.clone();
+        let (module, _) = stage.finish(options, write)?;
+        #[cfg(feature = "naga")]
+        let module = back::naga::link(module, reflection, modules.last_mut());
+        modules.push(module);
+    }
+    Ok(modules)
 }

@@ -73,6 +73,7 @@ mod passes;
 mod payload;
 mod pipeline;
 mod pipeline_state;
+mod portable;
 mod program;
 mod provenance;
 #[cfg(feature = "cli")]
@@ -90,6 +91,8 @@ mod vertex_state;
 
 pub use accuracy::Accuracy;
 pub use assembly::{Assembly, Joining, MeshDraw};
+#[cfg(feature = "naga")]
+pub use back::naga::Language;
 pub use capture::capture;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -113,6 +116,7 @@ pub use module::{Location, Module};
 pub use note::{Note, NoteKind};
 pub use options::{Options, Strategy};
 pub use pipeline_state::{ColorTarget, Neighbour, Packing, PipelineState, PixelPipeline};
+pub use portable::{Api, Portable};
 pub use program::{
     ComputeState, GuestMemory, Isa, NoMemory, Part, PixelState, Program, Stage, StageState,
     WaveSize,

@@ -18,10 +18,12 @@ pub struct Location {
     pub mnemonic: &'static str,
 }
 
-/// A SPIR-V module with the entry point `main`, and what a host needs to know to run it.
+/// A SPIR-V or naga module with the entry point `main`, and what a host needs to know to run it.
 #[derive(Clone, Debug)]
 pub struct Module {
     pub(crate) spirv: Vec<u32>,
+    #[cfg(feature = "naga")]
+    pub(crate) naga: Option<Box<naga::Module>>,
     pub(crate) features: Features,
     pub(crate) modes: Modes,
     pub(crate) varyings: Varyings,
@@ -46,6 +48,10 @@ pub(crate) struct Interface {
 }
 
 impl Interface {
+    pub(crate) fn is_direct3d(&self) -> bool {
+        matches!(self.provenance, Some(Provenance { format: crate::SourceFormat::Dxbc(_), .. }))
+    }
+
     /// That of a generated function, which has no guest code and binds nothing.
     pub(crate) fn unbound(func: &crate::ir::Function) -> Self {
         Self {
@@ -68,11 +74,26 @@ impl Module {
     /// A module without code, which says what a host must give to a lowered function.
     #[cfg(feature = "cli")]
     pub(crate) fn describing(func: &crate::ir::Function, interface: Interface) -> Self {
-        let (modes, varyings) = (func.setup.modes, func.live_varyings());
-        Self { spirv: Vec::new(), features: Features::default(), modes, varyings, interface }
+        Self::without_code(func, func.live_varyings(), interface)
     }
 
-    /// The SPIR-V words.
+    pub(crate) fn without_code(
+        func: &crate::ir::Function,
+        varyings: Varyings,
+        interface: Interface,
+    ) -> Self {
+        Self {
+            spirv: Vec::new(),
+            #[cfg(feature = "naga")]
+            naga: None,
+            features: Features::default(),
+            modes: func.setup.modes,
+            varyings,
+            interface,
+        }
+    }
+
+    /// The SPIR-V words. There are none unless the target is Vulkan's.
     pub fn spirv(&self) -> &[u32] {
         &self.spirv
     }

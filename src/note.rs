@@ -47,11 +47,39 @@ pub enum NoteKind {
     RasterizerSamples,
     /// Samples are taken to lie in the standard pattern for their number.
     StandardSamplePositions,
+    /// A storage image or a texel buffer has no format in [`Portable`](crate::Portable).
+    AssumedFormat,
+    /// The shader computes a level of detail, without the sampler's bias, limits and anisotropy.
+    ComputedDetail,
+    /// A sample of integers reads the first level.
+    FirstLevel,
+    /// An input that is asked for at a sample or at the centroid is taken where it is declared.
+    DeclaredSampling,
+    /// The target has no barycentrics. They read as zero, and each vertex has the pixel's own value,
+    /// which is right for a shader that only interpolates with them.
+    NoBarycentrics,
+    /// WGSL has no fence. Coherent accesses are atomic, but nothing orders them between workgroups.
+    NoFence,
+    /// WGSL cannot ask for the depth and stencil tests to come before the shader.
+    LateTests,
+    /// The target draws each point as one pixel.
+    PointSize,
+    /// The device must be asked for more than one of WebGPU's default limits allows.
+    PastDefaultLimits,
 }
 
 impl fmt::Display for NoteKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::AssumedFormat => "a typed view is taken to have 32-bit components",
+            Self::ComputedDetail => "a level of detail is computed without the sampler's state",
+            Self::FirstLevel => "a sample of integers reads the first level",
+            Self::DeclaredSampling => "an input is interpolated only where it is declared",
+            Self::NoBarycentrics => "the barycentrics are taken to serve only for interpolation",
+            Self::NoFence => "nothing orders accesses between workgroups",
+            Self::LateTests => "the depth and stencil tests may come after the shader",
+            Self::PointSize => "a point has one pixel, whatever its size",
+            Self::PastDefaultLimits => "it needs a device with more than WebGPU's default limits",
             Self::UnlinkedInput => "an input that the stage before does not write reads zero",
             Self::BufferResidency => "every page of a tiled buffer counts as mapped",
             Self::RasterizerSamples => "the rasteriser has as many samples as the options say",

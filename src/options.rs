@@ -1,6 +1,10 @@
 //! What `compile` takes besides the key.
 
-use crate::{Accuracy, Layout, PipelineState, ResolutionScale, Target, dxbc};
+use std::borrow::Cow;
+
+use crate::{
+    Accuracy, Api, Layout, PipelineState, Portable, ResolutionScale, Resolved, Target, dxbc,
+};
 
 /// How the lanes of a guest wave are laid on the host's invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +18,8 @@ pub enum Strategy {
     Native,
     /// A wave is a narrower subgroup, whose invocations carry several lanes each.
     Packed,
+    /// The host has no subgroups, so the lanes of a wave meet in shared memory.
+    Emulated,
 }
 
 /// The host, and the caller's choices.
@@ -34,12 +40,23 @@ pub struct Options {
     pub force_waves: bool,
     /// What only Direct3D shaders have. Their bindings follow this, and not `layout`.
     pub direct3d: dxbc::Settings,
+    /// What only counts for a target that is not Vulkan's.
+    pub portable: Portable,
 }
 
 impl Options {
     /// The defaults for a target.
     pub fn new(target: Target) -> Self {
         Self { target, ..Self::default() }
+    }
+
+    /// The same with whatever the target needs to know of a draw.
+    pub(crate) fn for_draw(&self, draw: Option<&Resolved>) -> Cow<'_, Self> {
+        let mut options = Cow::Borrowed(self);
+        if let Some(draw) = draw.filter(|_| self.target.api != Api::Vulkan) {
+            options.to_mut().portable.set_draw(draw);
+        }
+        options
     }
 }
 

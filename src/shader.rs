@@ -61,7 +61,7 @@ pub fn recompile(
     let shader = lift(&Program { fetch_shader, ..program.clone() }, memory)?;
     let mut draw = Resolved::new();
     shader.plan().resolve(user_data, memory, &mut draw)?;
-    let modules = shader.compile(draw.key(), options)?;
+    let modules = shader.compile(draw.key(), &options.for_draw(Some(&draw)))?;
     Ok(Recompiled { shader, draw, modules })
 }
 

@@ -1,6 +1,6 @@
 //! What the host offers.
 
-use crate::{Feature, Features};
+use crate::{Api, Feature, Features};
 
 /// The abilities and limits of a host device.
 ///
@@ -20,7 +20,10 @@ use crate::{Feature, Features};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Target {
-    /// The subgroup size that compute pipelines run at: a power of two from 4 to 128.
+    /// What kind of module it takes. The other fields have the names that Vulkan gives them.
+    pub api: Api,
+    /// The subgroup size that compute pipelines run at: a power of two from 4 to 128. With any
+    /// [`Api`] but Vulkan, it is 0 if the host has no subgroups of one known size.
     pub subgroup_size: u32,
     /// `maxComputeSharedMemorySize`.
     pub shared_memory_bytes: u32,
@@ -193,6 +196,7 @@ impl FloatControls {
 
 /// Only what the specification guarantees.
 const VULKAN_1_3: Target = Target {
+    api: Api::Vulkan,
     subgroup_size: 32,
     shared_memory_bytes: 16 << 10,
     max_invocations: 128,
@@ -281,17 +285,20 @@ const RADV_22_3: Target = Target {
 };
 
 impl Target {
-    /// The names that [`named`](Self::named) knows. The first is the default.
+    /// The names of Vulkan's targets that [`named`](Self::named) knows. The first is the default.
     pub const NAMES: &[&str] = &["desktop", "vulkan1.3", "lavapipe", "radv-22.3"];
+    /// Those of the others, whose modules need the `naga` feature.
+    pub const PORTABLE_NAMES: &[&str] = &["webgpu", "wgpu", "metal", "d3d12", "opengl"];
 
     /// A current `desktop` device, any `vulkan1.3` device, or Mesa's `lavapipe` or `radv-22.3`.
+    /// Or, through naga: `webgpu`, `wgpu` with its native features, `metal`, `d3d12` or `opengl`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "desktop" => Some(DESKTOP),
             "vulkan1.3" => Some(VULKAN_1_3),
             "lavapipe" => Some(LAVAPIPE),
             "radv-22.3" => Some(RADV_22_3),
-            _ => None,
+            _ => Self::portable(name, VULKAN_1_3),
         }
     }
 

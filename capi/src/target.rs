@@ -165,9 +165,10 @@ pub unsafe extern "C" fn wavelift_target_init(
 ) -> WaveliftStatus {
     guard(|| {
         let name = text(name, "name")?;
-        let named = Target::named(name).ok_or_else(|| {
-            invalid(format!("the targets are {}, not `{name}`", Target::NAMES.join(", ")))
-        })?;
+        let named =
+            Target::named(name).filter(|it| it.api == wavelift::Api::Vulkan).ok_or_else(|| {
+                invalid(format!("the targets are {}, not `{name}`", Target::NAMES.join(", ")))
+            })?;
         let mut fresh = WaveliftTarget::empty();
         fresh.show(&named);
         write(target, "target", &fresh)

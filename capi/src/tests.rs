@@ -30,6 +30,7 @@ fn the_header_is_what_cbindgen_writes() {
 /// The library's structs are `non_exhaustive`, so the compiler cannot tell that a field is missing.
 #[test]
 fn the_header_names_every_input_of_the_library() {
+    const NOT_FOR_VULKAN: &[&str] = &["aliased", "api", "flip_y", "formats", "portable"];
     const GROUPED_OR_RENAMED: &[&str] = &[
         "accuracy",
         "assembly",
@@ -63,6 +64,7 @@ fn the_header_names_every_input_of_the_library() {
         })
     };
     let names = inputs.lines().filter_map(|line| Some(line.split_once(": ")?.0.trim()));
+    let names = names.filter(|it| !NOT_FOR_VULKAN.contains(it));
     let missing: Vec<_> =
         names.filter(|it| !declares(it) && !GROUPED_OR_RENAMED.contains(it)).collect();
     assert!(missing.is_empty(), "{missing:?}");

@@ -36,13 +36,13 @@ use rustc_hash::FxHashMap;
 use self::{name::Release, recipe::Recipe, store::Store};
 use crate::stored::{Stored, choices, stored_as};
 use crate::{
-    Error, ErrorKind, GuestMemory, Key, Module, OUTPUT_VERSION, Options, Phase, Plan, Program,
+    Api, Error, ErrorKind, GuestMemory, Key, Module, OUTPUT_VERSION, Options, Phase, Plan, Program,
     Shader, Stage, dxbc,
 };
 
 /// An open cache. Threads and processes may share one, and a clone is another handle to it.
 ///
-/// Once open, it never fails a shader: what it cannot read or write, it compiles. It closes when
+/// Of modules, it keeps only SPIR-V. Once open, it never fails a shader: what it cannot read or write, it compiles. It closes when
 /// the last handle and the last [`CachedShader`] are dropped.
 #[derive(Clone)]
 pub struct Cache(Arc<Shared>);
@@ -163,6 +163,10 @@ impl Cache {
         options: &Options,
         compile: impl FnOnce() -> Result<Vec<Module>, Error>,
     ) -> Result<Vec<Module>, Error> {
+        if options.target.api != Api::Vulkan {
+            self.session().statistics.compiles += 1;
+            return compile();
+        }
         let store = &self.0.store;
         let mut bytes = key.to_stored();
         options.write(&mut bytes);

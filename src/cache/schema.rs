@@ -52,14 +52,17 @@ stored_as! {
 // Options.
 
 records! {
-    Options { target, layout, accuracy, pipeline, scale, force_waves, direct3d }
+    Options {
+        target, layout, accuracy, pipeline, scale, force_waves, direct3d,
+        portable = Portable::default(),
+    }
     Target {
         subgroup_size, shared_memory_bytes, max_invocations, graphics, int64, float64, float16, fma,
         buffer_int64_atomics, device_addresses, descriptor_indexing, robust_buffer_access2,
         robust_image_access2, cube_arrays, min_lod, multisampled_storage, image_int64_atomics,
         storage_buffer_alignment, max_group_size, push_constant_bytes, max_storage_buffers,
         subgroup_operations, lockstep_subgroups, subgroup_clock, maximal_reconvergence,
-        float_controls2, float32_controls, float64_controls,
+        float_controls2, float32_controls, float64_controls, api = Api::Vulkan,
     }
     Graphics {
         features, max_mesh_invocations, max_mesh_vertices, max_mesh_primitives,
@@ -114,6 +117,7 @@ choices! {
         GatherOffsets = 42, SparseResidency = 43, MultisampledStorage = 44, ImageInt64Atomics = 45,
         SubgroupVote = 46, SubgroupBallot = 47, SubgroupShuffle = 48,
     }
+    Api { Vulkan = 0, WebGpu = 1, Metal = 2, Direct3D12 = 3, OpenGl = 4 }
     Joining { List = 0, Strip = 1, Fan = 2 }
     PrimitiveList { Rectangles = 0, Quads = 1 }
     NumericClass { Float = 0, Uint = 1, Sint = 2 }
@@ -143,12 +147,28 @@ choices! {
 
 stored_as! {
     Features as Vec<Feature>: |set| set.iter().collect(), |list| Some(Self::of(&list));
+    // Only Vulkan's modules are stored, and they do not depend on it.
+    Portable as u8: |_unused| 0, |_zero| Some(Self::default());
 }
 
 // A module. Only the release that wrote one reads it.
 
+#[cfg(not(feature = "naga"))]
 records! {
     Module { spirv, features, modes, varyings, interface }
+}
+
+#[cfg(feature = "naga")]
+records! {
+    Module { spirv, features, modes, varyings, interface, naga = None }
+}
+
+#[cfg(feature = "naga")]
+stored_as! {
+    Box<naga::Module> as u8: |_never_stored| 0, |_zero| None;
+}
+
+records! {
     Varyings { inputs, outputs }
     Interface {
         stage, group_size, strategy, forced_by, subgroup_size, bindings, attributes, constants,
@@ -179,17 +199,20 @@ choices! {
     Winding { Clockwise = 0, CounterClockwise = 1 }
     DepthPromise { Greater = 0, Less = 1 }
     Interlock { Pixel = 0, Sample = 1 }
-    Strategy { Lane = 0, Small = 1, Native = 2, Packed = 3 }
+    Strategy { Lane = 0, Small = 1, Native = 2, Packed = 3, Emulated = 4 }
     BindingKind {
         Buffer { index } = 0, Buffers { first, count } = 1, Image(image) = 2, Sampler(sampler) = 3,
         TexelBuffer(view) = 4, UniformBuffer { bytes } = 5, StorageBuffer = 6, Counter = 7,
         ClassInstances { bytes } = 8, Directory = 9, DirectoryMisses = 10, Constants = 11,
         PageTable = 12, Misses = 13, Gds = 14, DrawCommand(draw) = 15, Indices = 16,
-        SharedMemory { bytes_per_group } = 17,
+        SharedMemory { bytes_per_group } = 17, Pages = 18, Texels { image, format, has_size } = 19,
+        DrawParameters = 20, Probe = 21,
     }
     DescriptorSource { Resolved(index) = 0, Directory(list) = 1, Registers = 2 }
     ViewType { D1 = 0, D2 = 1, D3 = 2, Cube = 3, D1Array = 4, D2Array = 5, CubeArray = 6 }
-    ViewFormat { Own = 0, Depth = 1, Bits = 2, Atomic32 = 3, Atomic64 = 4 }
+    ViewFormat {
+        Own = 0, Depth = 1, Bits = 2, Atomic32 = 3, Atomic64 = 4, Unswizzled = 5, Stated(format) = 6,
+    }
     SamplerMode { Plain = 0, Compare = 1, Nearest = 2, Integer = 3 }
     SourceFormat { Amd(isa, stage) = 0, Dxbc(profile) = 1 }
     NoteKind {
@@ -198,7 +221,9 @@ choices! {
         HostFloatRules = 8, HostFma = 9, UnorderedCount = 10, UnusableImage = 11,
         NoDerivatives = 12, ShaderFilter = 13, TexelLevel = 14, LineStipple = 15,
         UnlinkedInput = 16, BufferResidency = 17, RasterizerSamples = 18,
-        StandardSamplePositions = 19,
+        StandardSamplePositions = 19, AssumedFormat = 40, ComputedDetail = 41, FirstLevel = 42,
+        DeclaredSampling = 43, NoBarycentrics = 44, NoFence = 45, LateTests = 46, PointSize = 47,
+        PastDefaultLimits = 48,
     }
     Rule {
         DivisionByZero = 0, FloatToInteger = 1, MinMaxNan = 2, ShiftCount = 3, HalfConversion = 4,

@@ -18,7 +18,7 @@ use crate::exec::vulkan::{Device, Settings};
 use crate::front::amd;
 use crate::pipeline::{self, Lowered};
 use crate::request::{AnyRequest, DxbcRequest, Request, RequestError};
-use crate::{Module, Options, Stage, dxbc};
+use crate::{Api, Language, Module, Options, Stage, Target, dxbc};
 
 #[derive(Args)]
 pub struct Compile {
@@ -28,9 +28,9 @@ pub struct Compile {
     /// A file, a folder, or - for standard output
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
-    /// What to write
-    #[arg(long, value_enum, default_value_t, value_name = "FORM")]
-    emit: Emit,
+    /// What to write [default: spirv, or the language of the target]
+    #[arg(long, value_enum, value_name = "FORM")]
+    emit: Option<Emit>,
     /// Compile for the Vulkan device, and have it make a pipeline of each shader
     #[arg(long, conflicts_with = "target")]
     check_pipeline: bool,
@@ -53,13 +53,20 @@ pub struct Compile {
     device: OnceLock<Device>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Emit {
     /// A binary module (.spv)
-    #[default]
     Spirv,
     /// The module as text (.spvasm)
     SpirvAsm,
+    /// WGSL (.wgsl)
+    Wgsl,
+    /// The Metal Shading Language (.metal)
+    Msl,
+    /// HLSL (.hlsl)
+    Hlsl,
+    /// GLSL for OpenGL (.glsl)
+    Glsl,
     /// The IR that the module is written from (.ir)
     Ir,
     /// The IR as lifted, before it meets a key or a target (.ir)
@@ -75,9 +82,24 @@ impl Emit {
         match self {
             Self::Spirv => "spv",
             Self::SpirvAsm => "spvasm",
+            Self::Wgsl => "wgsl",
+            Self::Msl => "metal",
+            Self::Hlsl => "hlsl",
+            Self::Glsl => "glsl",
             Self::Ir | Self::LiftedIr => "ir",
             Self::Request => "json",
             Self::Cfg => "dot",
+        }
+    }
+
+    /// The target that it is written for, unless another is named.
+    fn target(self) -> &'static str {
+        match self {
+            Self::Wgsl => "webgpu",
+            Self::Msl => "metal",
+            Self::Hlsl => "d3d12",
+            Self::Glsl => "opengl",
+            _ => Target::NAMES[0],
         }
     }
 }
@@ -109,6 +131,7 @@ impl Compile {
         if self.debug.chooses_lane() && !self.debug.prints() {
             return Err(Failure::Usage("`--lane` and `--group` need `--printf`".into()));
         }
+        self.check_target()?;
         self.open_device()?;
         let is_batch = self.inputs.len() > 1 || self.inputs[0].is_dir();
         if self.output.as_os_str() == "-" {
@@ -134,11 +157,33 @@ impl Compile {
         report.finish()
     }
 
+    fn emit(&self) -> Emit {
+        self.emit.unwrap_or_else(|| match self.code.options().target.api {
+            Api::Vulkan => Emit::Spirv,
+            Api::WebGpu => Emit::Wgsl,
+            Api::Metal => Emit::Msl,
+            Api::Direct3D12 => Emit::Hlsl,
+            Api::OpenGl => Emit::Glsl,
+        })
+    }
+
+    fn check_target(&self) -> Result<(), Failure> {
+        let (emit, is_vulkan) = (self.emit(), self.options().target.api == Api::Vulkan);
+        let takes_any = matches!(emit, Emit::Ir | Emit::LiftedIr | Emit::Request | Emit::Cfg);
+        if takes_any || is_vulkan == matches!(emit, Emit::Spirv | Emit::SpirvAsm) {
+            return Ok(());
+        }
+        let (extension, usual) = (emit.extension(), emit.target());
+        Err(Failure::Usage(format!(
+            "that target takes no .{extension} files; `--target {usual}` does"
+        )))
+    }
+
     fn open_device(&self) -> Result<(), Failure> {
         if !self.check_pipeline {
             return Ok(());
         }
-        if matches!(self.emit, Emit::Ir | Emit::LiftedIr | Emit::Request | Emit::Cfg) {
+        if !matches!(self.emit(), Emit::Spirv | Emit::SpirvAsm) {
             return Err(Failure::Usage("`--check-pipeline` needs SPIR-V".into()));
         }
         let settings = Settings { subgroup_size: self.code.subgroup_size, ..Settings::default() };
@@ -151,7 +196,7 @@ impl Compile {
     fn options(&self) -> Options {
         match self.device.get() {
             Some(device) => self.code.options_for(device.target().clone()),
-            None => self.code.options(),
+            None => self.code.options_or(self.emit().target()),
         }
     }
 
@@ -167,7 +212,7 @@ impl Compile {
         if is_batch || self.json {
             return Err(Failure::Usage("`-o -` takes one input file, and no `--json`".into()));
         }
-        if self.emit == Emit::Spirv && io::stdout().is_terminal() {
+        if self.emit() == Emit::Spirv && io::stdout().is_terminal() {
             return Err(Failure::Usage(
                 "SPIR-V is binary; for text, add `--emit spirv-asm`".into(),
             ));
@@ -194,7 +239,7 @@ impl Compile {
             )));
         }
         let job = |input: &Path, name: &Path, is_found| {
-            let output = self.output.join(name).with_extension(self.emit.extension());
+            let output = self.output.join(name).with_extension(self.emit().extension());
             Job { input: input.to_owned(), output, is_found }
         };
         let mut jobs = Vec::new();
@@ -226,7 +271,7 @@ impl Compile {
         for (index, (stage, bytes)) in outputs.iter().enumerate() {
             let path = match index {
                 0 => job.output.clone(),
-                _ => job.output.with_extension(format!("{stage}.{}", self.emit.extension())),
+                _ => job.output.with_extension(format!("{stage}.{}", self.emit().extension())),
             };
             output::replace(&path, bytes)
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
@@ -243,11 +288,11 @@ impl Compile {
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
         self.debug.apply(request, false)?;
         match &*request {
-            request if self.emit == Emit::Cfg => graphs(request),
-            AnyRequest::Amd(request) if self.emit == Emit::Request => {
+            request if self.emit() == Emit::Cfg => graphs(request),
+            AnyRequest::Amd(request) if self.emit() == Emit::Request => {
                 Ok(vec![(request.program().state.stage(), (request.to_json() + "\n").into())])
             }
-            AnyRequest::Dxbc(_) if self.emit == Emit::Request => {
+            AnyRequest::Dxbc(_) if self.emit() == Emit::Request => {
                 Err("`--emit request` is for AMD code; a DXBC container holds its own state".into())
             }
             AnyRequest::Amd(request) => self.translate_amd(path, request),
@@ -262,7 +307,7 @@ impl Compile {
         request: &DxbcRequest,
     ) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
         let options = request.options(&self.options());
-        if let Emit::Ir | Emit::LiftedIr = self.emit {
+        if let Emit::Ir | Emit::LiftedIr = self.emit() {
             let text = |Lowered { func, interface }| (interface.stage, func.to_string().into());
             return Ok(request.lower(&options)?.into_iter().map(|it| text(it.lowered)).collect());
         }
@@ -281,13 +326,14 @@ impl Compile {
         let (mut texts, mut modules) = (Vec::new(), Vec::new());
         for program in in_pipeline_order(request) {
             let shader = program.lift(request.state())?;
-            if self.emit == Emit::LiftedIr {
+            if self.emit() == Emit::LiftedIr {
                 texts.push((shader.stage(), shader.func.to_string().into()));
                 continue;
             }
             let draw = input::resolve_in(path, program, request.state(), &shader);
             let (key, options) = (input::key(&shader, draw.as_ref()), program.options(&shared));
-            if self.emit == Emit::Ir {
+            let options = options.for_draw(draw.as_ref());
+            if self.emit() == Emit::Ir {
                 let stages = pipeline::lower_all(&shader, key, &options);
                 for lowered in stages.map_err(|error| shader.source.locate(error))? {
                     output::print_notes(path, lowered.interface.notes.as_slice());
@@ -303,13 +349,20 @@ impl Compile {
         if !texts.is_empty() {
             return Ok(texts);
         }
+        if let [vertex, pixel] = &mut modules[..] {
+            vertex.link_to(pixel);
+        }
         self.checked(modules)?.iter().map(|module| self.encode(path, module)).collect()
     }
 
     fn encode(&self, path: &Path, module: &Module) -> Result<(Stage, Vec<u8>), FileError> {
         output::print_notes(path, module.notes());
-        let bytes = match self.emit {
+        let bytes = match self.emit() {
             Emit::SpirvAsm => spirv_text::disassemble(module.spirv())?.into(),
+            Emit::Wgsl => module.text(Language::Wgsl)?.into(),
+            Emit::Msl => module.text(Language::Msl)?.into(),
+            Emit::Hlsl => module.text(Language::Hlsl)?.into(),
+            Emit::Glsl => module.text(Language::Glsl)?.into(),
             _ => module.spirv().iter().flat_map(|word| word.to_le_bytes()).collect(),
         };
         Ok((module.stage(), bytes))

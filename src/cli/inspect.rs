@@ -232,8 +232,12 @@ impl BindingFacts {
             BindingKind::DrawCommand(_) => "draw command",
             BindingKind::Indices => "indices",
             BindingKind::SharedMemory { .. } => "shared memory",
+            BindingKind::Probe => "probe",
+            BindingKind::Pages => "pages",
+            BindingKind::Texels { .. } => "texels",
+            BindingKind::DrawParameters => "draw parameters",
         };
-        let descriptors = shader.map_or(Vec::new(), |shader| match binding.kind {
+        let descriptors = shader.map_or(Vec::new(), |shader| match binding.kind.viewed() {
             BindingKind::Image(image) => vec![DescriptorFacts::of_image(shader, image, draw)],
             BindingKind::Sampler(it) => vec![DescriptorFacts::of_sampler(shader, it, draw)],
             kind => kind

@@ -25,7 +25,7 @@ use self::debug::DebugFlags;
 use self::input::InputFlags;
 use crate::front::amd;
 use crate::request::AnyRequest;
-use crate::{Accuracy, Options, Target, dxbc};
+use crate::{Accuracy, Options, Portable, Target, VulkanFormat, dxbc};
 
 /// Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V.
 #[derive(Parser)]
@@ -40,7 +40,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Recompile shaders to SPIR-V
+    /// Recompile shaders to SPIR-V, WGSL, Metal, HLSL or GLSL
     Compile(Box<compile::Compile>),
     /// Run requests, and check the results that they expect
     Run(run::Run),
@@ -68,8 +68,8 @@ enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Code generation")]
 struct CodeFlags {
-    /// The device to compile for [default: desktop]
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Target::NAMES))]
+    /// The device to compile for [default: desktop, or the one for `--emit`]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new([Target::NAMES, Target::PORTABLE_NAMES].concat()))]
     target: Option<String>,
     /// The device's subgroup size [default: the target's]
     #[arg(long, value_name = "N", value_parser = subgroup_sizes())]
@@ -83,6 +83,9 @@ struct CodeFlags {
     /// Which of the guest's float rules to keep
     #[arg(long, value_enum, default_value_t, value_name = "PRESET")]
     accuracy: Preset,
+    /// The format of a DXBC shader's typed view, such as u0=R8G8B8A8_UNORM; SPIR-V needs none
+    #[arg(long, value_name = "REGISTER=FORMAT", value_parser = view_format)]
+    view_format: Vec<(dxbc::Register, VulkanFormat)>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -98,9 +101,21 @@ fn subgroup_sizes() -> impl TypedValueParser<Value = u32> {
     PossibleValuesParser::new(["4", "8", "16", "32", "64", "128"]).try_map(|size| size.parse())
 }
 
+fn view_format(text: &str) -> Result<(dxbc::Register, VulkanFormat), String> {
+    let (register, name) = text.split_once('=').ok_or("it has no `=`")?;
+    let format = VulkanFormat::from_name(&name.trim().to_uppercase());
+    let format = format.ok_or("the format is not a Vulkan name, such as R8G8B8A8_UNORM")?;
+    Ok((register.trim().parse::<dxbc::Register>().map_err(|error| error.to_string())?, format))
+}
+
 impl CodeFlags {
     fn options(&self) -> Options {
-        let target = self.target.as_deref().and_then(Target::named).unwrap_or_default();
+        self.options_or(Target::NAMES[0])
+    }
+
+    /// `default` names the target, unless the flag does.
+    fn options_or(&self, default: &str) -> Options {
+        let target = Target::named(self.target.as_deref().unwrap_or(default)).unwrap_or_default();
         let subgroup_size = self.subgroup_size.unwrap_or(target.subgroup_size);
         self.options_for(Target { subgroup_size, ..target })
     }
@@ -111,7 +126,14 @@ impl CodeFlags {
             Preset::Fast => Accuracy::fast(),
         };
         let direct3d = dxbc::Settings { lock_step: self.lock_step, ..<_>::default() };
-        Options { accuracy, force_waves: self.force_waves, direct3d, ..Options::new(target) }
+        let portable = Portable { formats: self.view_format.clone(), ..<_>::default() };
+        Options {
+            accuracy,
+            force_waves: self.force_waves,
+            direct3d,
+            portable,
+            ..Options::new(target)
+        }
     }
 }
 

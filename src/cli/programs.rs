@@ -23,7 +23,7 @@ pub fn compile<'a>(request: &'a Request, options: &Options) -> Result<Vec<Compil
         let mut draw = Resolved::new();
         let resolved = shader.plan().resolve(program.user_data(), request.state(), &mut draw);
         let draw = resolved.map(|()| draw);
-        let options = program.options(&shared);
+        let options = program.options(&shared).for_draw(draw.as_ref().ok()).into_owned();
         let modules = shader.compile(input::key(&shader, draw.as_ref().ok()), &options)?;
         modules.iter().for_each(|module| shared.follow(module));
         Ok(Compiled { program, shader, draw, options, modules })

@@ -7,10 +7,10 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::{CodeFlags, DebugFlags, Failure, FileError, Tally, input, output, picture};
-use crate::Options;
 use crate::exec::vulkan::{Device, Settings, Validation};
-use crate::exec::{Interpreter, Outcome, RunError, Runner};
+use crate::exec::{Interpreter, Outcome, RunError, Runner, wgpu};
 use crate::request::{AnyRequest, Mismatch, State};
+use crate::{Options, Target};
 
 #[derive(Args)]
 pub struct Run {
@@ -32,13 +32,13 @@ pub struct Run {
     /// Stop the interpreter after about this many operations
     #[arg(long, value_name = "N", default_value_t = Interpreter::default().max_steps)]
     max_steps: u64,
-    /// Take the Vulkan device whose name contains this
+    /// Take the device whose name contains this
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
     /// Whether the validation layers judge the run [default: if they are installed]
     #[arg(long, value_name = "BOOL")]
     validation: Option<bool>,
-    /// How long to wait for the Vulkan device
+    /// How long to wait for the device
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u32>,
     #[command(flatten)]
@@ -57,6 +57,15 @@ enum On {
     Interpreter,
     /// A Vulkan device
     Vulkan,
+    /// A wgpu adapter, with all its features unless `--target` is `webgpu`
+    Wgpu,
+}
+
+/// What `--on` has opened.
+enum Opened {
+    Nothing,
+    Vulkan(Box<Device>),
+    Wgpu(Box<wgpu::Device>),
 }
 
 /// A run that came to its end.
@@ -78,10 +87,11 @@ impl Run {
         }
         let device = self.open_device()?;
         let (runner, options) = match &device {
-            Some(device) => {
+            Opened::Wgpu(device) => (Runner::Wgpu(device), self.options_on_wgpu(device.target())?),
+            Opened::Vulkan(device) => {
                 (Runner::Vulkan(device), self.code.options_for(device.target().clone()))
             }
-            None => (
+            Opened::Nothing => (
                 Runner::Interpreter(Interpreter { max_steps: self.max_steps, ..<_>::default() }),
                 self.code.options(),
             ),
@@ -162,8 +172,26 @@ impl Run {
         Ok(finished)
     }
 
-    /// Gives none for the interpreter.
-    fn open_device(&self) -> Result<Option<Device>, Failure> {
+    fn options_on_wgpu(&self, own: &Target) -> Result<Options, Failure> {
+        let mut options = match self.code.target {
+            Some(_) => self.code.options(),
+            None => self.code.options_for(own.clone()),
+        };
+        if options.target.api != own.api {
+            return Err(Failure::Usage(
+                "with `--on wgpu`, the target is `webgpu` or `wgpu`".into(),
+            ));
+        }
+        if let Some(size) = self.code.subgroup_size.filter(|&size| size != own.subgroup_size) {
+            return Err(Failure::Refused(format!(
+                "the adapter does not promise subgroups of {size}"
+            )));
+        }
+        options.portable.flip_y = true;
+        Ok(options)
+    }
+
+    fn open_device(&self) -> Result<Opened, Failure> {
         let usage = |message: &str| Err(Failure::Usage(message.into()));
         let tunes_device =
             self.device.is_some() || self.validation.is_some() || self.timeout.is_some();
@@ -171,12 +199,16 @@ impl Run {
             On::Interpreter if tunes_device => {
                 usage("`--device`, `--validation` and `--timeout` need `--on vulkan`")
             }
-            On::Interpreter => Ok(None),
+            On::Interpreter => Ok(Opened::Nothing),
+            On::Wgpu if self.validation.is_some() => usage("`--validation` needs `--on vulkan`"),
+            On::Wgpu => wgpu::Device::open(self.device.as_deref(), self.settings().timeout)
+                .map(|device| Opened::Wgpu(device.into()))
+                .map_err(|error| Failure::Refused(error.to_string())),
             On::Vulkan if self.code.target.is_some() => {
                 usage("with `--on vulkan`, the device is the target")
             }
             On::Vulkan => Device::open(&self.settings())
-                .map(Some)
+                .map(|device| Opened::Vulkan(device.into()))
                 .map_err(|error| Failure::Refused(error.to_string())),
         }
     }

@@ -126,7 +126,12 @@ impl<'a> Host<'a> {
                 (BindingKind::ClassInstances { bytes }, _) => {
                     self.class_instances(module.stage(), bytes)?
                 }
-                (_, Some(registers)) => self.registers(binding, registers, module.stage())?,
+                (BindingKind::DrawParameters | BindingKind::Probe, _) => Bound::Buffer(0..0),
+                (kind, Some(registers)) => self.registers(
+                    &Binding { kind: kind.viewed(), ..*binding },
+                    registers,
+                    module.stage(),
+                )?,
                 (kind, None) => unreachable!("a Direct3D shader has no {kind:?}"),
             };
             self.dispatch.bindings.push(bound);
@@ -270,7 +275,8 @@ impl<'a> Host<'a> {
     fn stand_in(&mut self, kind: BindingKind) -> Result<Bound, RunError> {
         Ok(match kind {
             BindingKind::Image(binding) | BindingKind::TexelBuffer(binding) => {
-                let has_one_channel = binding.format != ViewFormat::Own;
+                let has_one_channel =
+                    !matches!(binding.format, ViewFormat::Own | ViewFormat::Stated(_));
                 let channels = if has_one_channel { "R32" } else { "R32G32B32A32" };
                 let number = match binding.class {
                     NumericClass::Float => "SFLOAT",
@@ -278,8 +284,11 @@ impl<'a> Host<'a> {
                     NumericClass::Sint => "SINT",
                 };
                 let texel = vec![0; if has_one_channel { 1 } else { 4 }];
-                let mut image = row_of_texels(&format!("{channels}_{number}"), texel)
-                    .expect("the formats exist");
+                let name = match binding.format {
+                    ViewFormat::Stated(format) => format.name().into(),
+                    _ => format!("{channels}_{number}"),
+                };
+                let mut image = row_of_texels(&name, texel).expect("the formats exist");
                 image.layers = if binding.view_type.is_cube() { 6 } else { 1 };
                 image.samples = if binding.multisampled { 4 } else { 1 };
                 image.mips[0] = vec![0; image.level_bytes(0) as usize / 4];

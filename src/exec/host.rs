@@ -6,7 +6,9 @@ use super::draw::MeshCall;
 use super::host_images::Descriptors;
 use super::{Bound, Dispatch};
 use crate::request::State;
-use crate::{BindingKind, Directory, Error, ErrorKind, Module, PageTable, Phase, Resolved, Target};
+use crate::{
+    Api, BindingKind, Directory, Error, ErrorKind, Module, PageTable, Phase, Resolved, Target,
+};
 
 const PAGE: u64 = PageTable::PAGE_BYTES as u64;
 /// The most that is bound of a buffer. Every device allows 128 MiB, padding included.
@@ -91,7 +93,7 @@ impl Host {
     ) -> Result<(), Error> {
         let groups = dispatch.groups;
         for binding in module.bindings() {
-            let words = match binding.kind {
+            let words = match binding.kind.viewed() {
                 BindingKind::Buffer { index } => {
                     self.words(draw.buffers()[index as usize].range(target))
                 }
@@ -117,7 +119,14 @@ impl Host {
                 BindingKind::Constants => {
                     append(dispatch, &module.constants().overflow(draw).collect::<Vec<_>>())?
                 }
-                BindingKind::PageTable => self.build_page_table(dispatch)?,
+                BindingKind::PageTable => self.build_page_table(target, dispatch)?,
+                BindingKind::Pages => match self.runs.last() {
+                    Some(last) => {
+                        0..last.first_word + (last.guest.end - last.guest.start) as usize / 4
+                    }
+                    None => allocate(dispatch, 1)?,
+                },
+                BindingKind::DrawParameters | BindingKind::Probe => 0..0,
                 BindingKind::Misses => {
                     once(&mut self.misses, || allocate(dispatch, PageTable::MISS_WORDS as u64))?
                 }
@@ -187,7 +196,11 @@ impl Host {
         word(guest.start)..word(guest.end)
     }
 
-    fn build_page_table(&self, dispatch: &mut Dispatch) -> Result<Range<usize>, Error> {
+    fn build_page_table(
+        &self,
+        target: &Target,
+        dispatch: &mut Dispatch,
+    ) -> Result<Range<usize>, Error> {
         let root = allocate(dispatch, PageTable::ROOT_WORDS as u64)?.start;
         let pages = self.runs.iter().flat_map(|run| run.guest.clone().step_by(PAGE as usize));
         for page in pages.filter(|page| page >> 48 == 0) {
@@ -199,7 +212,7 @@ impl Host {
             let entry = root + dispatch.arena[root + zone] as usize + in_leaf;
             let offset = 4 * self.words(page..page).start as u32;
             dispatch.arena[entry] = offset | PageTable::READABLE | PageTable::WRITABLE;
-            dispatch.pointers.push(entry);
+            dispatch.pointers.extend((target.api == Api::Vulkan).then_some(entry));
         }
         Ok(root..dispatch.arena.len())
     }

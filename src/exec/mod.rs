@@ -5,6 +5,7 @@ mod dxbc;
 pub mod host;
 mod host_images;
 mod interpreter;
+mod portable;
 mod runner;
 pub mod stages;
 #[cfg(test)]
@@ -12,6 +13,7 @@ pub mod testing;
 pub mod texels;
 mod texture;
 pub mod vulkan;
+pub mod wgpu;
 
 use std::ops::{Deref, Range};
 
@@ -99,6 +101,11 @@ impl Sampler {
             SamplerMode::Plain | SamplerMode::Compare => filter,
             _ => Filter::Nearest,
         }
+    }
+
+    /// With nearest levels, a quarter reads the first level and still tells minification apart.
+    pub fn max_lod(&self) -> f32 {
+        self.descriptor.max_lod().min(self.descriptor.mip_filter().map_or(0.25, |_| f32::MAX))
     }
 
     pub fn reduction(&self) -> Reduction {

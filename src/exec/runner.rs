@@ -18,6 +18,7 @@ const MAX_ATTEMPTS: usize = 64;
 pub enum Runner<'a> {
     Interpreter(Interpreter),
     Vulkan(&'a Device),
+    Wgpu(&'a super::wgpu::Device),
 }
 
 /// What a run leaves.
@@ -48,6 +49,8 @@ pub enum RunError {
     Refused(#[from] Error),
     #[error(transparent)]
     Vulkan(#[from] vulkan::Error),
+    #[error(transparent)]
+    Wgpu(#[from] super::wgpu::Error),
     #[error("stopped at {offset:#x}: {0}", offset = .0.offset)]
     Stopped(#[from] Fault),
     #[error("stopped at {:#x} ({mnemonic}): {fault}", fault.offset)]
@@ -94,7 +97,8 @@ impl Runner<'_> {
             let mut draw = Resolved::new();
             shader.plan().resolve(request.user_data(), &state, &mut draw)?;
             descriptors.update(shader.plan(), &mut draw, &state)?;
-            let compiled = self.compile(shader, draw.key(), &request.options(&options))?;
+            let compiled =
+                self.compile(shader, draw.key(), &request.options(&options).for_draw(Some(&draw)))?;
             let modules: Vec<_> = compiled.iter().map(|stage| stage.module.clone()).collect();
             modules.iter().for_each(|module| options.follow(module));
             if let Some(last) = modules.last() {
@@ -143,9 +147,7 @@ impl Runner<'_> {
             Self::Interpreter(_) => pipeline::lower_all(shader, key, options)
                 .and_then(|all| all.into_iter().map(|one| self.build(one, options)).collect())
                 .map_err(|error| shader.source.locate(error)),
-            Self::Vulkan(_) => {
-                Ok(shader.compile(key, options)?.into_iter().map(Into::into).collect())
-            }
+            _ => Ok(shader.compile(key, options)?.into_iter().map(Into::into).collect()),
         }
     }
 }

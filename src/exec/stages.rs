@@ -1,14 +1,18 @@
 //! Runs compiled modules whose bindings are filled, whatever they were compiled from.
 
 use super::draw::{Drawing, missing_stage, rank};
+use super::portable::{Copies, has_aliased_images};
 use super::runner::RunError;
 use super::{Dispatch, Runner};
 use crate::ir::Function;
 use crate::module::Interface;
-use crate::pipeline::Lowered;
+use crate::pipeline::{Lowered, portable};
 use crate::request::Frame;
 use crate::request::draw::Draw;
-use crate::{Error, Module, Options, Stage, back};
+use crate::{Api, Error, Module, Options, Stage, back};
+
+/// What the interpreter plays for a target that has no subgroups.
+const LEAST_SUBGROUP: u32 = 4;
 
 /// A module as a runner takes it.
 #[derive(Clone, Debug)]
@@ -44,7 +48,7 @@ impl Runner<'_> {
             Self::Interpreter(_) => {
                 Ok(Executable { module: Module::describing(&func, interface), func: Some(func) })
             }
-            Self::Vulkan(_) => back::spirv::write(&func, interface, options).map(Into::into),
+            _ => back::write(&func, interface, options).map(Into::into),
         }
     }
 
@@ -55,13 +59,21 @@ impl Runner<'_> {
         dispatch: &mut Dispatch,
         options: &Options,
     ) -> Result<(), RunError> {
+        let copies = self.copy_texels(&[&stage.module], None, dispatch)?;
         match self {
             Self::Interpreter(interpreter) => {
                 let size = stage.module.subgroup_size().unwrap_or(options.target.subgroup_size);
-                Ok(interpreter.playing(&options.target).run(stage.func(), size, dispatch)?)
+                interpreter.playing(&options.target).run(
+                    stage.func(),
+                    size.max(LEAST_SUBGROUP),
+                    dispatch,
+                )?;
             }
-            Self::Vulkan(device) => Ok(device.run(&stage.module, dispatch)?),
+            Self::Vulkan(device) => device.run(&stage.module, dispatch)?,
+            Self::Wgpu(device) => device.run(&stage.module, dispatch)?,
         }
+        copies.copy_back(dispatch);
+        Ok(())
     }
 
     /// Draws with `stages`, which are in pipeline order, and with any that have to be generated.
@@ -78,18 +90,40 @@ impl Runner<'_> {
         let modules = modules(&stages);
         let drawing = Drawing::new(draw, &modules, frame).map_err(RunError::Draw)?;
         drawing.check_buffers().map_err(RunError::Draw)?;
+        let copies = self.copy_texels(&modules, Some(draw), dispatch)?;
         match self {
             Self::Interpreter(interpreter) => {
                 interpreter.check(&drawing).map_err(RunError::Draw)?;
                 let funcs: Vec<_> = stages.iter().map(Executable::func).collect();
                 let size = modules.iter().find_map(|module| module.subgroup_size());
                 let size = size.unwrap_or(options.target.subgroup_size);
-                Ok(interpreter
-                    .playing(&options.target)
-                    .draw(&funcs, size, &drawing, dispatch, frame)?)
+                interpreter.playing(&options.target).draw(
+                    &funcs,
+                    size.max(LEAST_SUBGROUP),
+                    &drawing,
+                    dispatch,
+                    frame,
+                )?;
             }
-            Self::Vulkan(device) => Ok(device.draw(&drawing, dispatch, frame)?),
+            Self::Vulkan(device) => device.draw(&drawing, dispatch, frame)?,
+            Self::Wgpu(device) => device.draw(&drawing, dispatch, frame)?,
         }
+        copies.copy_back(dispatch);
+        Ok(())
+    }
+
+    fn copy_texels(
+        self,
+        modules: &[&Module],
+        draw: Option<&Draw>,
+        dispatch: &mut Dispatch,
+    ) -> Result<Copies, RunError> {
+        if matches!(self, Self::Wgpu(_)) && has_aliased_images(modules, dispatch) {
+            return Err(
+                super::wgpu::Error::Lacks("storage images that overlap in part".into()).into()
+            );
+        }
+        Ok(Copies::make(modules, draw, dispatch)?)
     }
 
     /// Adds the stages without which `stages` make no pipeline.
@@ -103,7 +137,11 @@ impl Runner<'_> {
             let own_rank = rank(func.setup.modes.stage());
             let place = stages.partition_point(|stage| rank(stage.module.stage()) < own_rank);
             let interface = Interface::unbound(&func);
-            stages.insert(place, self.build(Lowered { func, interface }, options)?);
+            let mut lowered = Lowered { func, interface };
+            if options.target.api != Api::Vulkan {
+                portable::adapt(&mut lowered, options, &mut <_>::default())?;
+            }
+            stages.insert(place, self.build(lowered, options)?);
         }
         Ok(stages)
     }

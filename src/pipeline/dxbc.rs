@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use super::portable::{self, Numbers};
 use super::{Lowered, tidy};
 use crate::front::dxbc::{
     self, Bindable, Code, Container, Lifted, Neighbours, Probes, Rule, Unplaced,
@@ -10,7 +11,8 @@ use crate::front::dxbc::{
 use crate::module::Interface;
 use crate::passes::{arithmetic, sync};
 use crate::{
-    Debugging, Error, ErrorKind, Modes, Options, Phase, Provenance, SourceFormat, Stage, Strategy,
+    Api, Debugging, Error, ErrorKind, Modes, Options, Phase, Provenance, SourceFormat, Stage,
+    Strategy,
 };
 
 /// The stages in the order in which they run.
@@ -20,6 +22,9 @@ const ORDER: [Stage; 6] =
 /// One shader of a pipeline, ready for a writer or the interpreter.
 pub struct LoweredShader {
     pub lowered: Lowered,
+    /// The names for a naga module. A container whose reflection is broken has none.
+    #[cfg(feature = "naga")]
+    pub reflection: Option<dxbc::Reflection>,
     code: Code,
     bindables: Vec<Bindable>,
     is_precise: bool,
@@ -70,6 +75,16 @@ pub fn lower_debugging(
         })
     });
     dxbc::assign(waiting.collect(), &options.direct3d)?;
+
+    if options.target.api != Api::Vulkan {
+        let mut numbers =
+            Numbers::after(stages.iter().flat_map(|it| &it.lowered.interface.bindings), 0);
+        for LoweredShader { lowered, code, .. } in &mut stages {
+            let hash = hash_of(lowered);
+            portable::adapt(lowered, options, &mut numbers)
+                .map_err(|error| locate(error, code, hash))?;
+        }
+    }
     Ok(stages)
 }
 
@@ -114,7 +129,16 @@ fn lower_one(
         provenance: Some(Provenance::new(format, container.hash(), code.instruction_count())),
         rules,
     };
-    Ok(LoweredShader { lowered: Lowered { func, interface }, code, bindables, is_precise })
+    Ok(LoweredShader {
+        lowered: Lowered { func, interface },
+        #[cfg(feature = "naga")]
+        reflection: (options.target.api != Api::Vulkan)
+            .then(|| container.reflection().ok())
+            .flatten(),
+        code,
+        bindables,
+        is_precise,
+    })
 }
 
 impl LoweredShader {
@@ -129,16 +153,20 @@ impl LoweredShader {
         if is_precise && !options.accuracy.unfused_mad {
             options.to_mut().accuracy.unfused_mad = true;
         }
-        let hash = lowered.interface.provenance.map_or(0, |provenance| provenance.hash);
-        let result = back_end(lowered, &options).map_err(|error| {
-            let error = error.in_shader(code.profile.stage, hash);
-            match error.offset() {
-                Some(offset) => {
-                    error.at_word(offset / 4).in_instruction(code.location(offset).mnemonic)
-                }
-                None => error,
-            }
-        });
+        let hash = hash_of(&lowered);
+        let result = back_end(lowered, &options).map_err(|error| locate(error, &code, hash));
         Ok((result?, code))
+    }
+}
+
+fn hash_of(lowered: &Lowered) -> u64 {
+    lowered.interface.provenance.map_or(0, |provenance| provenance.hash)
+}
+
+fn locate(error: Error, code: &Code, hash: u64) -> Error {
+    let error = error.in_shader(code.profile.stage, hash);
+    match error.offset() {
+        Some(offset) => error.at_word(offset / 4).in_instruction(code.location(offset).mnemonic),
+        None => error,
     }
 }

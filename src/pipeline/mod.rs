@@ -1,11 +1,12 @@
 //! The order of the passes, and why.
 
 pub mod dxbc;
+pub mod portable;
 mod tessellation;
 
 pub use tessellation::lower_all;
 
-use crate::back::spirv;
+use crate::back;
 use crate::front::amd;
 use crate::ir::{self, Builder, Function, Level, Modes, Setup};
 use crate::module::Interface;
@@ -17,11 +18,12 @@ use crate::passes::{
         tessellation::{clear_stale_registers, pages},
     },
     sync,
-    waves::Placement,
+    waves::{self, Placement},
 };
 use crate::resources::{self, Resources};
 use crate::{
-    BindingKind, Debugging, Error, GuestMemory, Key, Module, Options, Place, Program, Shader, Stage,
+    Api, BindingKind, Debugging, Error, GuestMemory, Key, Module, Options, Place, Program, Shader,
+    Stage, Strategy,
 };
 
 /// A function of host operations alone, ready for a writer or the interpreter.
@@ -59,7 +61,10 @@ fn analyse(program: &Program, lifted: amd::Lifted) -> Shader {
 
 /// Everything that depends on the key and the host.
 pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, Error> {
-    lower_as(shader, shader.func.setup, key, options)
+    match options.target.api {
+        Api::Vulkan => lower_as(shader, shader.func.setup, key, options),
+        _ => portable::lower(shader, key, options),
+    }
 }
 
 /// The same for any of the host stages that a program is spread over.
@@ -98,6 +103,9 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
     // After fitting, which may put the whole shader under a branch.
     if let Some(uniform) = sync::make_barriers_uniform(&func) {
         func = tidy(uniform, "barriers");
+    }
+    if placement.strategy == Strategy::Emulated {
+        func = tidy(waves::emulate(&func), "emulate waves");
     }
 
     if let Modes::Hull(_) = setup.modes {
@@ -139,12 +147,12 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
 pub fn write(lowered: Lowered, options: &Options) -> Result<Vec<Module>, Error> {
     let Lowered { func, interface } = lowered;
     let Some(pair) = barycentrics::emulate(&func, options)? else {
-        return Ok(vec![spirv::write(&func, interface, options)?]);
+        return Ok(vec![back::write(&func, interface, options)?]);
     };
     let [geometry, pixel] = pair.map(|func| tidy(func, "barycentrics"));
     let unbound = Interface { provenance: interface.provenance, ..Interface::unbound(&geometry) };
-    let generated = spirv::write(&geometry, unbound, options)?;
-    Ok(vec![generated, spirv::write(&pixel, interface, options)?])
+    let generated = back::write(&geometry, unbound, options)?;
+    Ok(vec![generated, back::write(&pixel, interface, options)?])
 }
 
 /// Ends a pass that gives host operations.

@@ -5,12 +5,13 @@ use crate::ir::{Modes, Setup};
 use crate::module::Interface;
 use crate::passes::stages::lists;
 use crate::passes::stages::tessellation::{check_geometry_half, relay};
-use crate::{Error, Isa, Key, Options, Shader, Stage};
+use crate::{Api, Error, Isa, Key, Options, Shader, Stage};
 
 /// Lowers each host stage of a program, in pipeline order. They share its layout.
 pub fn lower_all(shader: &Shader, key: &Key, options: &Options) -> Result<Vec<Lowered>, Error> {
     let setup = shader.func.setup;
     Ok(match (shader.stage(), setup.modes) {
+        _ if options.target.api != Api::Vulkan => vec![lower(shader, key, options)?],
         (Stage::Hull, _) if shader.source.isa == Isa::Rdna2 => {
             let hull = lower(shader, key, options)?;
             let func = relay::vertex_shader(&hull.func);

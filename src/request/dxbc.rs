@@ -158,6 +158,9 @@ impl DxbcRequest {
                 let place = if slot.stage.is_some() { 0 } else { settings.bound_sizes.len() };
                 settings.bound_sizes.insert(place, size);
             }
+            if let Contents::Texels(image) | Contents::Texture(image) = contents {
+                options.portable.formats.push((slot.register, image.vulkan_format));
+            }
         }
         if let Some(draw) = &file.draw {
             settings.rasterizer_samples = draw.samples;

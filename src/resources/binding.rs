@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{ImageBinding, Registers, Resolved, SamplerBinding};
-use crate::MeshDraw;
+use crate::{DescriptorSource, MeshDraw, VulkanFormat};
 
 /// The part of a pipeline layout that a module may use.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -113,9 +113,69 @@ pub enum BindingKind {
         /// Its size, for each workgroup of the dispatch.
         bytes_per_group: u32,
     },
+    /// On a target without device addresses, the pages that the page table maps. An entry's device
+    /// address is a byte offset in this buffer.
+    Pages,
+    /// On a target that is not Vulkan's, the texels of a texel buffer or of a storage image that
+    /// it lacks. They are tightly packed, row after row and layer after layer.
+    #[non_exhaustive]
+    Texels {
+        /// The view that they are copied from, and back to.
+        image: ImageBinding,
+        /// Their format.
+        format: VulkanFormat,
+        /// Whether four words come first, as they do for an image: its size along each of its
+        /// coordinates, of which a layer is the last, and any value in the rest.
+        has_size: bool,
+    },
+    /// On a target that is not Vulkan's, a uniform buffer of four words: the draw's base vertex,
+    /// its base instance, its number within its command, and one that is not read.
+    DrawParameters,
+    /// On a target that is not Vulkan's, 1 KiB through which a pixel finds out if it is a helper.
+    /// It need not be cleared.
+    Probe,
+}
+
+impl Binding {
+    /// Whether it is an array of descriptors.
+    pub(crate) fn is_array(&self) -> bool {
+        match self.kind {
+            BindingKind::Buffers { .. }
+            | BindingKind::Image(ImageBinding { source: DescriptorSource::Directory(_), .. })
+            | BindingKind::Sampler(SamplerBinding {
+                source: DescriptorSource::Directory(_), ..
+            }) => true,
+            _ => self.registers.is_some_and(|registers| registers.count != Some(1)),
+        }
+    }
 }
 
 impl BindingKind {
+    /// The size of [`Probe`](Self::Probe).
+    pub(crate) const PROBE_WORDS: u32 = 256;
+    /// How many words the size of [`Texels`](Self::Texels) takes.
+    pub(crate) const SIZE_WORDS: u32 = 4;
+
+    /// How many rows of four words it has, if it is a uniform buffer.
+    #[cfg(feature = "naga")]
+    pub(crate) const fn uniform_rows(self) -> Option<u32> {
+        match self {
+            Self::UniformBuffer { bytes } | Self::ClassInstances { bytes } => Some(bytes / 16),
+            Self::DrawParameters => Some(1),
+            _ => None,
+        }
+    }
+
+    /// What it stands for, if it holds texels in a buffer, and else itself.
+    #[cfg(feature = "cli")]
+    pub(crate) fn viewed(self) -> Self {
+        match self {
+            Self::Texels { image, has_size: true, .. } => Self::Image(image),
+            Self::Texels { image, .. } => Self::TexelBuffer(image),
+            other => other,
+        }
+    }
+
     /// The places in [`Resolved::buffers`] of what it holds. It is empty for all but buffers.
     pub fn buffers(self) -> Range<u32> {
         match self {

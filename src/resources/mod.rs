@@ -31,6 +31,7 @@ pub use buffer::Buffer;
 pub use chain::Chain;
 pub use images::{
     DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
+    is_storable,
 };
 pub use key::Key;
 pub use lower::{Binder, Resources};

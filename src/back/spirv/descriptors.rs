@@ -9,9 +9,7 @@ use crate::{BindingKind, Feature};
 impl Writer<'_> {
     /// Whether a binding of buffers is an array of them.
     pub(super) fn is_array(&self, place: u16) -> bool {
-        let binding = &self.interface.bindings[usize::from(place)];
-        matches!(binding.kind, BindingKind::Buffers { .. })
-            || binding.registers.is_some_and(|registers| registers.count != Some(1))
+        self.interface.bindings[usize::from(place)].is_array()
     }
 
     /// Declares the variable of the binding at a place in the module's list.

@@ -5,6 +5,7 @@ use super::section::Section;
 use super::spec::{Spv, addressing, capability, execution_mode, fast_math, memory_model};
 use super::{FIRST_BLOCK, GLSL, MAIN, Writer};
 use crate::back::forms::Form;
+use crate::back::group_limits;
 use crate::ir::{Type, Value};
 use crate::{Error, Feature, FloatControls, Module, NoteKind};
 
@@ -35,12 +36,9 @@ const EXTENSIONS: &[(Feature, &str)] = &[
 
 impl Writer<'_> {
     pub(super) fn check_group_size(&mut self) {
-        let (size, target) = (self.func.setup.group_size, &self.options.target);
-        let threads =
-            size.iter().fold(1, |product: u64, &axis| product.saturating_mul(axis.into()));
-        self.check_limit("invocations in a workgroup", threads, target.max_invocations);
-        for (axis, limit) in size.into_iter().zip(target.max_group_size) {
-            self.check_limit("invocations along one axis of a workgroup", axis.into(), limit);
+        for (what, needed, limit) in group_limits(self.func.setup.group_size, &self.options.target)
+        {
+            self.check_limit(what, needed, limit);
         }
     }
 
@@ -72,7 +70,7 @@ impl Writer<'_> {
         out.put(Spv::Return, []);
         out.put(Spv::FunctionEnd, []);
         let Self { func, features, varyings, interface, .. } = self;
-        Ok(Module { spirv: out.0, features, modes: func.setup.modes, varyings, interface })
+        Ok(Module { spirv: out.0, features, ..Module::without_code(func, varyings, interface) })
     }
 
     /// Everything up to the entry point.

@@ -202,11 +202,8 @@ impl<'a> Writer<'a> {
     }
 
     fn check_limit(&mut self, what: &str, needed: u64, limit: u32) {
-        if needed > limit.into() {
-            self.refuse(
-                ErrorKind::Limit,
-                format!("it needs {needed} {what}; the limit is {limit}"),
-            );
+        if let Some(reason) = super::past_limit(what, needed, limit) {
+            self.refuse(ErrorKind::Limit, reason);
         }
     }
 

@@ -178,6 +178,7 @@ impl Session<'_> {
                 Err(error) => return Err(error),
             };
             let (key, options) = (input::key(&shader, draw.as_ref()), part.options(&shared));
+            let options = options.for_draw(draw.as_ref());
             let locate = |error| shader.source.locate(error);
             let lower = || pipeline::lower_all(&shader, key, &options).map_err(locate);
             for lowered in self.passes("lower", lower)? {

@@ -295,6 +295,7 @@ impl Report {
             | vk::SubgroupFeatureFlags::BALLOT
             | vk::SubgroupFeatureFlags::SHUFFLE;
         Target {
+            api: crate::Api::Vulkan,
             subgroup_size,
             graphics: self.graphics.target(),
             shared_memory_bytes: limits.max_compute_shared_memory_size,

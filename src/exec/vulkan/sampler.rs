@@ -6,15 +6,12 @@ use super::{Device, Error, failed};
 use crate::exec::Sampler;
 use crate::{BorderColor, Filter, Reduction, SamplerMode};
 
-/// With nearest levels, this limit reads the first level, and still tells minification apart.
-const FIRST_LEVEL_ONLY: f32 = 0.25;
-
 /// The caller destroys it.
 pub fn create(device: &Device, sampler: &Sampler) -> Result<vk::Sampler, Error> {
     let (state, limits) = (sampler.descriptor, &device.physical.limits);
     let filter = |filter| sampler.allowed(filter) as i32;
     let [u, v, w] = state.address_modes().map(|it| vk::SamplerAddressMode::from_raw(it.vulkan()));
-    let max_lod = state.max_lod().min(state.mip_filter().map_or(FIRST_LEVEL_ONLY, |_| f32::MAX));
+    let max_lod = sampler.max_lod();
     let filters = [state.mag_filter(), state.min_filter()].map(|it| sampler.allowed(it));
     let anisotropy = (state.max_anisotropy() as f32).min(limits.max_sampler_anisotropy);
     // An integer colour follows each float one. A request has no table of colours.

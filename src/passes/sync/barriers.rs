@@ -10,15 +10,23 @@ const MAX_SWEEPS: u32 = 6;
 
 /// Gives `None` if every invocation surely comes to the same barriers, as a host demands.
 pub fn make_barriers_uniform(source: &Function) -> Option<Function> {
-    let barriers = || source.iter().filter(|(_, inst)| inst.op == Op::Barrier);
-    barriers().find(|(_, inst)| inst.region != Value::ENTRY)?;
-    let is_partial = partial_regions(source);
-    let (_, first) = barriers().find(|(_, inst)| is_partial[inst.region.index()])?;
+    let first = first_partial_barrier(source)?;
     let mut outermost = source.construct_of(first.region);
     while source[outermost].region != Value::ENTRY {
         outermost = source.construct_of(source[outermost].region);
     }
     Some(phases::split(source, outermost))
+}
+
+pub fn has_uniform_barriers(func: &Function) -> bool {
+    first_partial_barrier(func).is_none()
+}
+
+fn first_partial_barrier(func: &Function) -> Option<&Inst> {
+    let barriers = || func.iter().map(|(_, inst)| inst).filter(|inst| inst.op == Op::Barrier);
+    barriers().find(|inst| inst.region != Value::ENTRY)?;
+    let is_partial = partial_regions(func);
+    barriers().find(|inst| is_partial[inst.region.index()])
 }
 
 fn memory(inst: &Inst) -> Memory {
@@ -33,31 +41,37 @@ fn partial_regions(func: &Function) -> Vec<bool> {
             written.push(memory(inst));
         }
     }
-    // For a marker: whether its condition may vary.
+    let mut is_partial = find_varying(func, |inst| match inst.op {
+        Op::Load => written.contains(&memory(inst)),
+        Op::WaveIndex | Op::Ballot => true,
+        op => matches!(op.class(), Class::LaneInput | Class::Read | Class::Effect),
+    });
+    for (value, inst) in func.iter() {
+        is_partial[value.index()] = inst.op.opens_region()
+            && (is_partial[value.index()] || is_partial[inst.region.index()]);
+    }
+    is_partial
+}
+
+/// For each value, and the condition of each marker: whether it depends on one of `is_source`.
+pub fn find_varying(func: &Function, is_source: impl Fn(&Inst) -> bool) -> Vec<bool> {
     let mut varies = vec![false; func.len()];
-    let mut is_partial = vec![false; func.len()];
     for sweep in 0.. {
         let mut changed = false;
         for (value, inst) in func.iter() {
-            let operands = || inst.operands().iter().any(|operand| varies[operand.index()]);
             let now = match inst.op {
                 Op::Param if sweep >= MAX_SWEEPS => true,
                 Op::Loop => varies[inst.closer().index()],
-                Op::Load => operands() || written.contains(&memory(inst)),
-                Op::WaveIndex | Op::Ballot => true,
-                op => match op.class() {
-                    Class::LaneInput | Class::Read | Class::Effect => true,
-                    _ => operands(),
-                },
+                _ => {
+                    is_source(inst) || inst.operands().iter().any(|operand| varies[operand.index()])
+                }
             };
             changed |= std::mem::replace(&mut varies[value.index()], now) != now;
-            is_partial[value.index()] =
-                inst.op.opens_region() && (now || is_partial[inst.region.index()]);
         }
         // Without a loop, nothing depends on what comes later.
         if !changed || sweep == 0 && func.iter().all(|(_, inst)| inst.op != Op::Loop) {
             break;
         }
     }
-    is_partial
+    varies
 }

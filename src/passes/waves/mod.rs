@@ -3,6 +3,7 @@
 //! [`Placement::lower`] is a part of the one lowering pass. Unless lanes run alone, what it leaves
 //! still takes a subgroup for a wave, and [`Placement::fit`] then adapts that to the real size.
 
+mod emulate;
 mod pack;
 mod pattern;
 pub mod quads;
@@ -14,8 +15,10 @@ mod tests;
 
 use std::cmp::Ordering;
 
+pub use emulate::emulate;
+
 use crate::ir::{Bool, Builder, Flow, Function, Inst, Level, Op, Setup, U32, Value};
-use crate::{Error, ErrorKind, Phase, Strategy, Target};
+use crate::{Api, Error, ErrorKind, Phase, Strategy, Target};
 
 /// How the threads of a guest workgroup map to the invocations of a host one.
 #[derive(Clone, Copy, Debug)]
@@ -48,12 +51,15 @@ impl Placement {
         if let Some(group_size) = alone.filter(|_| !needs_wave) {
             return Ok(Self { strategy: Strategy::Lane, guest, group_size, subgroup });
         }
-        if !(4..=128).contains(&subgroup) || !subgroup.is_power_of_two() {
+        let is_emulated = subgroup == 0 && target.api != Api::Vulkan;
+        if !(is_emulated || (4..=128).contains(&subgroup) && subgroup.is_power_of_two()) {
             let reason = format!("a subgroup size is a power of two from 4 to 128, not {subgroup}");
             return Err(Error::new(ErrorKind::Invalid, Phase::Compile, reason));
         }
         let lanes = threads.next_multiple_of(guest.lanes);
-        let (strategy, invocations) = if subgroup < guest.lanes {
+        let (strategy, invocations) = if is_emulated {
+            (Strategy::Emulated, lanes)
+        } else if subgroup < guest.lanes {
             (Strategy::Packed, lanes / guest.lanes * subgroup)
         } else {
             (Strategy::Native, lanes.next_multiple_of(subgroup))

@@ -35,6 +35,10 @@ pub enum ViewFormat {
     Atomic32,
     /// `R64_UINT`, for atomics.
     Atomic64,
+    /// Like `Own`, for a shader that applies the T#'s selection itself.
+    Unswizzled,
+    /// This one, which a module for a target that is not Vulkan's names in its code.
+    Stated(VulkanFormat),
 }
 
 /// A sampled image or a storage image.
@@ -108,7 +112,8 @@ impl ImageBinding {
     pub fn view(&self, image: &ImageDescriptor) -> Option<ImageView> {
         let own = image.format().filter(|_| !image.is_null())?;
         let (format, vulkan_format) = match self.format {
-            ViewFormat::Own => (own, own.vulkan()?),
+            ViewFormat::Own | ViewFormat::Unswizzled => (own, own.vulkan()?),
+            ViewFormat::Stated(stated) => (Format::from_vulkan_name(stated.name())?.1, stated),
             ViewFormat::Depth => (own, own.vulkan_depth()?),
             ViewFormat::Bits | ViewFormat::Atomic32 => (own.raw(), own.raw().vulkan()?),
             ViewFormat::Atomic64 => (own.raw(), VulkanFormat::R64_UINT),

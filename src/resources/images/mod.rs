@@ -16,4 +16,5 @@ pub use directory::{Directory, layout};
 pub use plan::ImageUse;
 pub use plan::{ImagePlan, Lookup};
 pub use planner::{ImagePlanner, ImageSites, Origin};
+pub use shape::is_storable;
 pub use shape::{Geometry, Shape, Texels};

@@ -141,7 +141,7 @@ fn is_sampleable(format: Format) -> bool {
 }
 
 /// Whether it is one of Vulkan's basic or extended storage formats.
-fn is_storable(format: Format) -> bool {
+pub fn is_storable(format: Format) -> bool {
     is_sampleable(format)
         && format.encoding() == Encoding::Plain
         && format.kind() != NumberKind::Srgb

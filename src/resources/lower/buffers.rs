@@ -144,7 +144,8 @@ impl<'b> Resources<'b> {
         let size = if is_scalar { view.scalar_size } else { view.size };
         let mut site = Site::buffer(shape, size, view.records, request);
         let escapes = site.may_escape();
-        let prefers_pages = self.target.device_addresses && (escapes || !self.can_bind(choice));
+        let prefers_pages =
+            self.target.device_addresses && (escapes || self.pages_only || !self.can_bind(choice));
         if space == Space::Global || prefers_pages {
             return Site::paged(self.descriptor_words(choice), shape, request);
         }

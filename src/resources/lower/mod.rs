@@ -90,6 +90,8 @@ pub struct Resources<'b> {
     cut_short: bool,
     /// The host's vertex inputs so far, if it wants any.
     attributes: Option<Vec<VertexAttribute>>,
+    /// Whether no buffer may have a binding of its own.
+    pages_only: bool,
 }
 
 impl<'b> Resources<'b> {
@@ -124,6 +126,7 @@ impl<'b> Resources<'b> {
             bound: vec![None; plan.buffers.len()],
             cut_short: false,
             attributes: wants_attributes.then(Vec::new),
+            pages_only: options.portable.aliased && options.target.api != crate::Api::Vulkan,
         };
         resources.make_views();
         Ok(resources)

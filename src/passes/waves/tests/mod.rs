@@ -144,10 +144,13 @@ fn subgroups_of(subgroup_size: u32) -> Options {
     Options::new(Target { subgroup_size, ..Target::default() })
 }
 
-/// Runs it as the recompiler likes, and as whole waves on subgroups of each size.
+/// Runs it as the recompiler likes, and as whole waves without subgroups and on each size.
 #[track_caller]
 fn run_on_interpreter(request: &Request) {
     testing::interpret(request, 4);
+    let emulated = Target { api: crate::Api::WebGpu, subgroup_size: 0, ..Target::default() };
+    let options = Options { force_waves: true, ..Options::new(emulated) };
+    testing::try_interpret(request, &options).unwrap_or_else(|error| panic!("{error}"));
     for size in SIZES {
         let options = Options { force_waves: true, ..subgroups_of(size) };
         testing::try_interpret(request, &options).unwrap_or_else(|error| panic!("{error}"));
