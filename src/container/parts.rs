@@ -57,7 +57,9 @@ fn add_likeliest_copy_shader(path: &Path, mut own: Binary, hints: Hints) -> Resu
         (loads.len() - shared, stores.len().abs_diff(shared))
     };
     let read = |path: PathBuf| Some((read_part(&path, |it| binary(&path, it, hints)).ok()?, path));
-    let copies = files_beside(path).filter(|path| names::is_copy_shader(path)).filter_map(read);
+    let copies = files_beside(path)
+        .filter(|path| names::is_copy_shader(path) && path.is_file())
+        .filter_map(read);
     let Some((copy, copy_path)) = copies.min_by_key(|(copy, path)| (misfit(copy), path.clone()))
     else {
         return refuse("a geometry program needs its copy shader, as a `.copy.bin` in its folder");
@@ -69,5 +71,5 @@ fn add_likeliest_copy_shader(path: &Path, mut own: Binary, hints: Hints) -> Resu
 
 fn files_beside(path: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).filter(|path| path.is_file())
+    entries.map(|entry| entry.path())
 }

@@ -1,4 +1,4 @@
-//! Traces and printf against values worked out by hand, on the interpreter and on a device.
+//! Traces and printf against values that follow from the programs, on the interpreter and on a device.
 
 use serde_json::json;
 
