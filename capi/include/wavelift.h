@@ -310,27 +310,46 @@ typedef uint32_t WaveliftStrategy;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-/// Something of a shader's that takes a binding.
-enum WaveliftBindable
+/// Which threads print.
+enum WaveliftThreads
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    /// The resource at the register, or the range that starts there.
-    WAVELIFT_BINDABLE_REGISTER,
-    /// The counter of the unordered access view there.
-    WAVELIFT_BINDABLE_COUNTER,
-    /// The instances that the interfaces are linked to.
-    WAVELIFT_BINDABLE_CLASS_INSTANCES,
-    /// An array of all registers of that kind, through which instances reach their members. Each
-    /// type of texture has one, and the register's index counts those.
-    WAVELIFT_BINDABLE_CLASS_MEMBERS,
+    WAVELIFT_THREADS_ALL,
+    /// `thread` is a workgroup's id, then a place in that group that counts along x first.
+    WAVELIFT_THREADS_IN_GROUP,
+    /// `thread` starts with the index of a vertex.
+    WAVELIFT_THREADS_VERTEX,
+    /// `thread` starts with the x and y of a pixel.
+    WAVELIFT_THREADS_PIXEL,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum WaveliftBindable WaveliftBindable;
+typedef enum WaveliftThreads WaveliftThreads;
 #else
-typedef uint32_t WaveliftBindable;
+typedef uint32_t WaveliftThreads;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// A guest instruction set.
+enum WaveliftIsa
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// The PS4 (gfx7).
+    WAVELIFT_ISA_GCN2,
+    /// The PS4 Pro: GCN2 with SDWA, DPP, 16-bit and packed maths.
+    WAVELIFT_ISA_GCN2_NEO,
+    /// The PS5: gfx1013, plus the instructions that only gfx1030 has.
+    WAVELIFT_ISA_RDNA2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum WaveliftIsa WaveliftIsa;
+#else
+typedef uint32_t WaveliftIsa;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -428,24 +447,27 @@ typedef uint32_t WaveliftPacking;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-/// A guest instruction set.
-enum WaveliftIsa
+/// Something of a shader's that takes a binding.
+enum WaveliftBindable
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    /// The PS4 (gfx7).
-    WAVELIFT_ISA_GCN2,
-    /// The PS4 Pro: GCN2 with SDWA, DPP, 16-bit and packed maths.
-    WAVELIFT_ISA_GCN2_NEO,
-    /// The PS5: gfx1013, plus the instructions that only gfx1030 has.
-    WAVELIFT_ISA_RDNA2,
+    /// The resource at the register, or the range that starts there.
+    WAVELIFT_BINDABLE_REGISTER,
+    /// The counter of the unordered access view there.
+    WAVELIFT_BINDABLE_COUNTER,
+    /// The instances that the interfaces are linked to.
+    WAVELIFT_BINDABLE_CLASS_INSTANCES,
+    /// An array of all registers of that kind, through which instances reach their members. Each
+    /// type of texture has one, and the register's index counts those.
+    WAVELIFT_BINDABLE_CLASS_MEMBERS,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum WaveliftIsa WaveliftIsa;
+typedef enum WaveliftBindable WaveliftBindable;
 #else
-typedef uint32_t WaveliftIsa;
+typedef uint32_t WaveliftBindable;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -682,161 +704,115 @@ typedef bool (*WaveliftVisit)(void *context, struct WaveliftModules *modules);
 /// Is told how many shaders are done and how many there are, and says whether to go on.
 typedef bool (*WaveliftProgress)(void *context, size_t done, size_t total);
 
+/// Prints registers through `NonSemantic.DebugPrintf`, before an instruction runs.
+typedef struct WaveliftPrintf {
+    size_t size;
+    /// Their names as in the disassembly, between commas: "v1, s[4:7], vcc" or "r0.xy, o1".
+    const char *registers;
+    /// The instruction's offset, as errors count it.
+    uint32_t offset;
+} WaveliftPrintf;
+
+/// What to add to a shader's modules, for RenderDoc or the validation layers. Start it as zeros.
+typedef struct WaveliftDebugging {
+    size_t size;
+    const struct WaveliftPrintf *prints;
+    size_t print_count;
+    WaveliftThreads threads;
+    uint32_t thread[4];
+    /// Makes the disassembly the module's source, and names values and bindings.
+    bool names;
+} WaveliftDebugging;
+
+/// Machine code from its entry point on, and the guest address of its first word.
+typedef struct WaveliftCode {
+    const uint32_t *words;
+    size_t count;
+    uint64_t address;
+} WaveliftCode;
+
+/// A guest program, with the state that fixes its entry registers and arithmetic. It holds nothing
+/// that changes from draw to draw. A stage ignores the fields of the others.
+typedef struct WaveliftProgram {
+    size_t size;
+    WaveliftIsa isa;
+    /// The guest's stage. `MESH` is a PS5 NGG program that makes or drops primitives.
+    WaveliftStage stage;
+    struct WaveliftCode code;
+    /// The back half of a merged program, if it has any words.
+    struct WaveliftCode back;
+    /// The copy shader of a PS4 geometry program.
+    struct WaveliftCode copy;
+    /// What wavelift_find_fetch_shader() gives, or 0.
+    uint64_t fetch_shader;
+    /// 32 or 64.
+    uint32_t wave_size;
+    /// The number of the first user SGPR.
+    uint32_t user_data_base;
+    /// How many user SGPRs there are. The system SGPRs follow them.
+    uint32_t user_data_count;
+    /// `PGM_RSRC1.FLOAT_MODE`.
+    uint8_t float_mode;
+    /// `PGM_RSRC1.DX10_CLAMP`.
+    bool dx10_clamp;
+    /// `PGM_RSRC1.IEEE_MODE`.
+    bool ieee_mode;
+    /// Private memory per lane. Above 0, the wave's scratch offset takes the last system SGPR.
+    uint32_t scratch_bytes;
+    /// The local data share of a compute or NGG program, or a pixel shader's `EXTRA_LDS_SIZE`.
+    uint32_t lds_bytes;
+    /// `VGT_STRMOUT_VTX_STRIDE_n`, or 0 without `SO_BASEn_EN`.
+    uint32_t stream_out_strides[4];
+    /// How many user SGPRs a copy shader has before those of stream-out.
+    uint32_t copy_user_sgprs;
+    /// Compute: `COMPUTE_NUM_THREAD_X/Y/Z`.
+    uint32_t threads[3];
+    /// Compute: how many of v0, v1 and v2 hold the thread id.
+    uint32_t thread_id_dims;
+    /// Compute: `TGID_X/Y/Z_EN`.
+    bool group_id[3];
+    /// Compute: `TG_SIZE_EN`.
+    bool tg_size;
+    /// Pixel: `SPI_PS_INPUT_ENA`.
+    uint32_t input_ena;
+    /// Pixel: `SPI_PS_INPUT_ADDR`.
+    uint32_t input_addr;
+    /// Vertex, local, export: `VGPR_COMP_CNT`.
+    uint32_t vgpr_comp_cnt;
+    /// Any program that starts with vertices: the word of the user data that an indirect draw puts
+    /// its base vertex in, or -1.
+    int32_t base_vertex;
+    /// The same for the base instance.
+    int32_t base_instance;
+    /// The same for the index of the draw.
+    int32_t draw_index;
+    /// Vertex, domain: it starts as a PS5 NGG wave.
+    bool ngg;
+    /// Hull, domain: `PGM_RSRC2.OC_LDS_EN`.
+    bool off_chip;
+    /// Domain: it runs as a PS4 export program, and writes to the ring of a geometry program.
+    bool feeds_geometry;
+    /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_INPUT_CP`.
+    uint32_t input_points;
+    /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_OUTPUT_CP`.
+    uint32_t output_points;
+    /// Geometry, NGG: `VGT_GS_OUT_PRIM_TYPE`.
+    WaveliftPrimitive output;
+    /// Geometry, NGG: `VGT_GS_MAX_VERT_OUT`. It is 0 in an NGG program with no geometry shader.
+    uint32_t max_vertices;
+    /// Geometry, NGG: `VGT_GS_INSTANCE_CNT.CNT`, or 1 where that is off.
+    uint32_t instances;
+    /// NGG: `VGT_GS_ONCHIP_CNTL.ES_VERTS_PER_SUBGRP`.
+    uint32_t group_vertices;
+    /// NGG: `VGT_GS_ONCHIP_CNTL.GS_PRIMS_PER_SUBGRP`.
+    uint32_t group_primitives;
+    /// NGG: `VGT_ESGS_RING_ITEMSIZE`.
+    uint32_t item_size;
+} WaveliftProgram;
+
 /// Copies `count` words of guest memory from `address`, a multiple of four. It returns false if any
 /// of them is unreadable. NULL stands for memory of which nothing is readable.
 typedef bool (*WaveliftRead)(void *context, uint64_t address, uint32_t *words, size_t count);
-
-/// A T#. Untiling the texels is the host's job.
-typedef struct WaveliftImage {
-    size_t size;
-    /// The guest address of the texels.
-    uint64_t address;
-    uint32_t words[8];
-    /// The `VkImageViewType` of the descriptor's own shape, or -1 if no image is bound.
-    int32_t view_type;
-    /// The `VkFormat` that has the bits of its texels, or `VK_FORMAT_UNDEFINED`.
-    int32_t format;
-    /// The width, height and depth of level 0.
-    uint32_t extent[3];
-    /// How many mip levels the whole image has. GCN2 tells only of those up to the view's last.
-    uint32_t levels;
-    /// How many layers it has, up to the view's last. A cube counts as six.
-    uint32_t layers;
-    uint32_t samples;
-    /// `TILING_INDEX` on GCN2, `SW_MODE` on RDNA2.
-    uint32_t tiling;
-    /// The length of a row of level 0 in texels, or 0 where the width and the tiling decide.
-    uint32_t pitch;
-    /// The least level of detail that sampling may use.
-    float min_lod;
-} WaveliftImage;
-
-/// Says whether the host can bind an image. NULL says that it can bind any.
-typedef bool (*WaveliftSupply)(void *context, const struct WaveliftImage *image);
-
-/// An S#. Its binding's `sampler_mode` says how the host's sampler differs.
-typedef struct WaveliftSampler {
-    size_t size;
-    uint32_t words[4];
-    /// A `VkFilter`.
-    int32_t mag_filter;
-    /// A `VkFilter`.
-    int32_t min_filter;
-    /// A `VkSamplerMipmapMode`, or -1 if only the view's first level is read.
-    int32_t mip_filter;
-    /// Three of `VkSamplerAddressMode`.
-    int32_t address_modes[3];
-    /// A `VkCompareOp`.
-    int32_t compare_op;
-    /// A `VkSamplerReductionMode`.
-    int32_t reduction;
-    /// A float `VkBorderColor`, or -1 for entry `border_index` of the guest's table.
-    int32_t border_color;
-    uint32_t border_index;
-    /// From 1, which is off, to 16.
-    uint32_t max_anisotropy;
-    float min_lod;
-    float max_lod;
-    float lod_bias;
-    /// 1 or 0 if it says whether texels are sRGB, or -1 if the image's format does.
-    int32_t srgb_override;
-    /// Whether filtering crosses the edges between a cube's faces.
-    bool seamless;
-} WaveliftSampler;
-
-/// What a draw holds. The pointers last until the draw is next changed.
-typedef struct WaveliftDrawInfo {
-    size_t size;
-    /// Names the variant of the shader that the draw needs. It is the same on every run.
-    const uint32_t *key;
-    size_t key_count;
-    uint32_t buffer_count;
-    uint32_t image_count;
-    uint32_t sampler_count;
-    /// wavelift_directory_update() must come before the key is used.
-    bool needs_directory;
-} WaveliftDrawInfo;
-
-/// Guest addresses from `start` up to `end`.
-typedef struct WaveliftRange {
-    uint64_t start;
-    uint64_t end;
-} WaveliftRange;
-
-/// A buffer whose descriptor is known at draw time.
-typedef struct WaveliftBuffer {
-    size_t size;
-    /// What to bind, at just this length. It is never empty, and outside `bytes` may hold anything.
-    struct WaveliftRange range;
-    /// What the shader can reach. It is empty for an unbound buffer.
-    struct WaveliftRange bytes;
-    /// The V#. If the shader might not use it, it may be rubbish.
-    uint32_t words[4];
-    /// Whether the shader may write to it.
-    bool written;
-} WaveliftBuffer;
-
-/// Where the caller wants a binding.
-typedef struct WaveliftPlacement {
-    size_t size;
-    WaveliftBindable what;
-    struct WaveliftRegister at;
-    uint32_t set;
-    uint32_t number;
-    WaveliftStage stage;
-    /// It speaks of `stage` alone, and not of all.
-    bool one_stage;
-} WaveliftPlacement;
-
-/// The size at which a constant buffer is bound. Reads past it give zeros.
-typedef struct WaveliftBoundSize {
-    size_t size;
-    struct WaveliftRegister at;
-    uint32_t bytes;
-    WaveliftStage stage;
-    /// It speaks of `stage` alone, and not of all.
-    bool one_stage;
-} WaveliftBoundSize;
-
-/// Components of an output that go to a transform feedback buffer.
-typedef struct WaveliftStreamOutput {
-    size_t size;
-    const char *semantic;
-    uint32_t semantic_index;
-    uint32_t buffer;
-    /// The byte offset within a vertex.
-    uint32_t offset;
-    /// The bytes from one vertex to the next.
-    uint32_t stride;
-    uint8_t stream;
-    /// Counted from the output's first.
-    uint8_t first_component;
-    uint8_t components;
-} WaveliftStreamOutput;
-
-/// How Direct3D's state meets a module.
-typedef struct WaveliftDxbcSettings {
-    size_t size;
-    /// Bindings that go elsewhere. The first that fits counts.
-    const struct WaveliftPlacement *placements;
-    size_t placement_count;
-    /// Constant buffers that are not bound at the size that they declare.
-    const struct WaveliftBoundSize *bound_sizes;
-    size_t bound_size_count;
-    /// What the last stage before the rasteriser writes to transform feedback buffers.
-    const struct WaveliftStreamOutput *stream_output;
-    size_t stream_output_count;
-    /// The descriptor sets of `cb`, `t`, `s` and `u`.
-    uint32_t sets[4];
-    /// The binding of register 0 of each.
-    uint32_t first_bindings[4];
-    /// What a pixel shader is told when it asks how many samples the rasteriser has.
-    uint32_t rasterizer_samples;
-    /// The stream of a geometry shader that goes on to the rasteriser.
-    uint8_t rasterized_stream;
-    /// Runs a group's accesses to shared memory in lock step, by adding barriers.
-    bool lock_step;
-} WaveliftDxbcSettings;
 
 /// A container, as fxc writes it.
 typedef struct WaveliftBlob {
@@ -994,6 +970,68 @@ typedef struct WaveliftPipeline {
     bool per_sample;
 } WaveliftPipeline;
 
+/// Where the caller wants a binding.
+typedef struct WaveliftPlacement {
+    size_t size;
+    WaveliftBindable what;
+    struct WaveliftRegister at;
+    uint32_t set;
+    uint32_t number;
+    WaveliftStage stage;
+    /// It speaks of `stage` alone, and not of all.
+    bool one_stage;
+} WaveliftPlacement;
+
+/// The size at which a constant buffer is bound. Reads past it give zeros.
+typedef struct WaveliftBoundSize {
+    size_t size;
+    struct WaveliftRegister at;
+    uint32_t bytes;
+    WaveliftStage stage;
+    /// It speaks of `stage` alone, and not of all.
+    bool one_stage;
+} WaveliftBoundSize;
+
+/// Components of an output that go to a transform feedback buffer.
+typedef struct WaveliftStreamOutput {
+    size_t size;
+    const char *semantic;
+    uint32_t semantic_index;
+    uint32_t buffer;
+    /// The byte offset within a vertex.
+    uint32_t offset;
+    /// The bytes from one vertex to the next.
+    uint32_t stride;
+    uint8_t stream;
+    /// Counted from the output's first.
+    uint8_t first_component;
+    uint8_t components;
+} WaveliftStreamOutput;
+
+/// How Direct3D's state meets a module.
+typedef struct WaveliftDxbcSettings {
+    size_t size;
+    /// Bindings that go elsewhere. The first that fits counts.
+    const struct WaveliftPlacement *placements;
+    size_t placement_count;
+    /// Constant buffers that are not bound at the size that they declare.
+    const struct WaveliftBoundSize *bound_sizes;
+    size_t bound_size_count;
+    /// What the last stage before the rasteriser writes to transform feedback buffers.
+    const struct WaveliftStreamOutput *stream_output;
+    size_t stream_output_count;
+    /// The descriptor sets of `cb`, `t`, `s` and `u`.
+    uint32_t sets[4];
+    /// The binding of register 0 of each.
+    uint32_t first_bindings[4];
+    /// What a pixel shader is told when it asks how many samples the rasteriser has.
+    uint32_t rasterizer_samples;
+    /// The stream of a geometry shader that goes on to the rasteriser.
+    uint8_t rasterized_stream;
+    /// Runs a group's accesses to shared memory in lock step, by adding barriers.
+    bool lock_step;
+} WaveliftDxbcSettings;
+
 /// The host, and the caller's choices. A pointer that is NULL stands for the defaults.
 typedef struct WaveliftOptions {
     size_t size;
@@ -1043,6 +1081,96 @@ typedef struct WaveliftOptions {
     /// A colour that is exported as f16 is rounded toward zero. Off, the target gets the f32.
     bool export_rounding;
 } WaveliftOptions;
+
+/// A T#. Untiling the texels is the host's job.
+typedef struct WaveliftImage {
+    size_t size;
+    /// The guest address of the texels.
+    uint64_t address;
+    uint32_t words[8];
+    /// The `VkImageViewType` of the descriptor's own shape, or -1 if no image is bound.
+    int32_t view_type;
+    /// The `VkFormat` that has the bits of its texels, or `VK_FORMAT_UNDEFINED`.
+    int32_t format;
+    /// The width, height and depth of level 0.
+    uint32_t extent[3];
+    /// How many mip levels the whole image has. GCN2 tells only of those up to the view's last.
+    uint32_t levels;
+    /// How many layers it has, up to the view's last. A cube counts as six.
+    uint32_t layers;
+    uint32_t samples;
+    /// `TILING_INDEX` on GCN2, `SW_MODE` on RDNA2.
+    uint32_t tiling;
+    /// The length of a row of level 0 in texels, or 0 where the width and the tiling decide.
+    uint32_t pitch;
+    /// The least level of detail that sampling may use.
+    float min_lod;
+} WaveliftImage;
+
+/// Says whether the host can bind an image. NULL says that it can bind any.
+typedef bool (*WaveliftSupply)(void *context, const struct WaveliftImage *image);
+
+/// An S#. Its binding's `sampler_mode` says how the host's sampler differs.
+typedef struct WaveliftSampler {
+    size_t size;
+    uint32_t words[4];
+    /// A `VkFilter`.
+    int32_t mag_filter;
+    /// A `VkFilter`.
+    int32_t min_filter;
+    /// A `VkSamplerMipmapMode`, or -1 if only the view's first level is read.
+    int32_t mip_filter;
+    /// Three of `VkSamplerAddressMode`.
+    int32_t address_modes[3];
+    /// A `VkCompareOp`.
+    int32_t compare_op;
+    /// A `VkSamplerReductionMode`.
+    int32_t reduction;
+    /// A float `VkBorderColor`, or -1 for entry `border_index` of the guest's table.
+    int32_t border_color;
+    uint32_t border_index;
+    /// From 1, which is off, to 16.
+    uint32_t max_anisotropy;
+    float min_lod;
+    float max_lod;
+    float lod_bias;
+    /// 1 or 0 if it says whether texels are sRGB, or -1 if the image's format does.
+    int32_t srgb_override;
+    /// Whether filtering crosses the edges between a cube's faces.
+    bool seamless;
+} WaveliftSampler;
+
+/// What a draw holds. The pointers last until the draw is next changed.
+typedef struct WaveliftDrawInfo {
+    size_t size;
+    /// Names the variant of the shader that the draw needs. It is the same on every run.
+    const uint32_t *key;
+    size_t key_count;
+    uint32_t buffer_count;
+    uint32_t image_count;
+    uint32_t sampler_count;
+    /// wavelift_directory_update() must come before the key is used.
+    bool needs_directory;
+} WaveliftDrawInfo;
+
+/// Guest addresses from `start` up to `end`.
+typedef struct WaveliftRange {
+    uint64_t start;
+    uint64_t end;
+} WaveliftRange;
+
+/// A buffer whose descriptor is known at draw time.
+typedef struct WaveliftBuffer {
+    size_t size;
+    /// What to bind, at just this length. It is never empty, and outside `bytes` may hold anything.
+    struct WaveliftRange range;
+    /// What the shader can reach. It is empty for an unbound buffer.
+    struct WaveliftRange bytes;
+    /// The V#. If the shader might not use it, it may be rubbish.
+    uint32_t words[4];
+    /// Whether the shader may write to it.
+    bool written;
+} WaveliftBuffer;
 
 /// A variable in a buffer, or a member of a structure.
 typedef struct WaveliftVariable {
@@ -1120,92 +1248,6 @@ typedef struct WaveliftImageView {
     uint32_t layer_count;
 } WaveliftImageView;
 
-/// Machine code from its entry point on, and the guest address of its first word.
-typedef struct WaveliftCode {
-    const uint32_t *words;
-    size_t count;
-    uint64_t address;
-} WaveliftCode;
-
-/// A guest program, with the state that fixes its entry registers and arithmetic. It holds nothing
-/// that changes from draw to draw. A stage ignores the fields of the others.
-typedef struct WaveliftProgram {
-    size_t size;
-    WaveliftIsa isa;
-    /// The guest's stage. `MESH` is a PS5 NGG program that makes or drops primitives.
-    WaveliftStage stage;
-    struct WaveliftCode code;
-    /// The back half of a merged program, if it has any words.
-    struct WaveliftCode back;
-    /// The copy shader of a PS4 geometry program.
-    struct WaveliftCode copy;
-    /// What wavelift_find_fetch_shader() gives, or 0.
-    uint64_t fetch_shader;
-    /// 32 or 64.
-    uint32_t wave_size;
-    /// The number of the first user SGPR.
-    uint32_t user_data_base;
-    /// How many user SGPRs there are. The system SGPRs follow them.
-    uint32_t user_data_count;
-    /// `PGM_RSRC1.FLOAT_MODE`.
-    uint8_t float_mode;
-    /// `PGM_RSRC1.DX10_CLAMP`.
-    bool dx10_clamp;
-    /// `PGM_RSRC1.IEEE_MODE`.
-    bool ieee_mode;
-    /// Private memory per lane. Above 0, the wave's scratch offset takes the last system SGPR.
-    uint32_t scratch_bytes;
-    /// The local data share of a compute or NGG program, or a pixel shader's `EXTRA_LDS_SIZE`.
-    uint32_t lds_bytes;
-    /// `VGT_STRMOUT_VTX_STRIDE_n`, or 0 without `SO_BASEn_EN`.
-    uint32_t stream_out_strides[4];
-    /// How many user SGPRs a copy shader has before those of stream-out.
-    uint32_t copy_user_sgprs;
-    /// Compute: `COMPUTE_NUM_THREAD_X/Y/Z`.
-    uint32_t threads[3];
-    /// Compute: how many of v0, v1 and v2 hold the thread id.
-    uint32_t thread_id_dims;
-    /// Compute: `TGID_X/Y/Z_EN`.
-    bool group_id[3];
-    /// Compute: `TG_SIZE_EN`.
-    bool tg_size;
-    /// Pixel: `SPI_PS_INPUT_ENA`.
-    uint32_t input_ena;
-    /// Pixel: `SPI_PS_INPUT_ADDR`.
-    uint32_t input_addr;
-    /// Vertex, local, export: `VGPR_COMP_CNT`.
-    uint32_t vgpr_comp_cnt;
-    /// Any program that starts with vertices: the word of the user data that an indirect draw puts
-    /// its base vertex in, or -1.
-    int32_t base_vertex;
-    /// The same for the base instance.
-    int32_t base_instance;
-    /// The same for the index of the draw.
-    int32_t draw_index;
-    /// Vertex, domain: it starts as a PS5 NGG wave.
-    bool ngg;
-    /// Hull, domain: `PGM_RSRC2.OC_LDS_EN`.
-    bool off_chip;
-    /// Domain: it runs as a PS4 export program, and writes to the ring of a geometry program.
-    bool feeds_geometry;
-    /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_INPUT_CP`.
-    uint32_t input_points;
-    /// Hull: `VGT_LS_HS_CONFIG.HS_NUM_OUTPUT_CP`.
-    uint32_t output_points;
-    /// Geometry, NGG: `VGT_GS_OUT_PRIM_TYPE`.
-    WaveliftPrimitive output;
-    /// Geometry, NGG: `VGT_GS_MAX_VERT_OUT`. It is 0 in an NGG program with no geometry shader.
-    uint32_t max_vertices;
-    /// Geometry, NGG: `VGT_GS_INSTANCE_CNT.CNT`, or 1 where that is off.
-    uint32_t instances;
-    /// NGG: `VGT_GS_ONCHIP_CNTL.ES_VERTS_PER_SUBGRP`.
-    uint32_t group_vertices;
-    /// NGG: `VGT_GS_ONCHIP_CNTL.GS_PRIMS_PER_SUBGRP`.
-    uint32_t group_primitives;
-    /// NGG: `VGT_ESGS_RING_ITEMSIZE`.
-    uint32_t item_size;
-} WaveliftProgram;
-
 /// A program as it lies in guest memory.
 typedef struct WaveliftExtent {
     size_t size;
@@ -1261,6 +1303,20 @@ WaveliftStatus wavelift_cache_replace(const struct WaveliftCache *cache,
 WaveliftStatus wavelift_cache_rebuild(const struct WaveliftCache *cache,
                                       WaveliftProgress progress,
                                       void *context);
+
+/// Like wavelift_lift(), for a shader whose modules have aids to debugging. They are never cached.
+WaveliftStatus wavelift_debug_lift(const struct WaveliftDebugging *debugging,
+                                   const struct WaveliftProgram *program,
+                                   WaveliftRead read,
+                                   void *context,
+                                   struct WaveliftShader **shader);
+
+/// The same for wavelift_dxbc_compile(). Only the first of `shaders` prints.
+WaveliftStatus wavelift_debug_dxbc_compile(const struct WaveliftDebugging *debugging,
+                                           const struct WaveliftBlob *shaders,
+                                           size_t count,
+                                           const struct WaveliftOptions *options,
+                                           struct WaveliftModules **modules);
 
 /// A directory that lists up to `read_ahead` elements of each table before any is missed. It is the
 /// caller's until wavelift_directory_free().

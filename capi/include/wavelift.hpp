@@ -240,6 +240,11 @@ public:
         : Owner(detail::made<WaveliftShader>(wavelift_lift, cache.get(), &program, detail::read<M>,
                                              detail::context(memory))) {}
 
+    template <Memory M>
+    Shader(const WaveliftProgram& program, const M& memory, const WaveliftDebugging& debugging)
+        : Owner(detail::made<WaveliftShader>(wavelift_debug_lift, &debugging, &program,
+                                             detail::read<M>, detail::context(memory))) {}
+
     uint64_t hash() const { return wavelift_shader_hash(get()); }
 
     // Games cause UNREADABLE and GUARD_FAILED in the course of things, so this does not throw.

@@ -28,6 +28,10 @@ impl WaveliftBlob {
     unsafe fn bytes<'a>(&self) -> Result<&'a [u8]> {
         items(self.bytes.cast(), self.count, "bytes")
     }
+
+    pub unsafe fn all<'a>(first: *const Self, count: usize) -> Result<Vec<&'a [u8]>> {
+        items(first, count, "shaders")?.iter().map(|blob| blob.bytes()).collect()
+    }
 }
 
 /// A Direct3D register.
@@ -216,8 +220,7 @@ pub unsafe extern "C" fn wavelift_dxbc_compile(
 ) -> WaveliftStatus {
     guard(|| {
         WaveliftModules::give(modules, || {
-            let shaders = items(shaders, count, "shaders")?.iter().map(|blob| blob.bytes());
-            let shaders: Vec<_> = shaders.collect::<Result<_>>()?;
+            let shaders = WaveliftBlob::all(shaders, count)?;
             let options = WaveliftOptions::read(options)?;
             let modules = match cache.as_ref() {
                 Some(cache) => cache.0.link_dxbc(&shaders, &options)?,

@@ -11,6 +11,7 @@
 
 mod boundary;
 mod cache;
+mod debugging;
 mod directory;
 mod draw;
 mod dxbc;

@@ -21,6 +21,12 @@ enum Lifted {
     Cached(Box<CachedShader>),
 }
 
+impl From<Shader> for WaveliftShader {
+    fn from(shader: Shader) -> Self {
+        Self(Lifted::Alone(shader.into()))
+    }
+}
+
 impl WaveliftShader {
     pub fn plan(&self) -> &Plan {
         match &self.0 {
@@ -44,10 +50,12 @@ pub unsafe extern "C" fn wavelift_lift(
     guard(|| {
         give(shader, "shader", || {
             let (program, memory) = (WaveliftProgram::read(program)?, Memory(read, context));
-            Ok(WaveliftShader(match cache.as_ref() {
-                Some(cache) => Lifted::Cached(cache.0.lift(&program, &memory)?.into()),
-                None => Lifted::Alone(wavelift::lift(&program, &memory)?.into()),
-            }))
+            Ok(match cache.as_ref() {
+                Some(cache) => {
+                    WaveliftShader(Lifted::Cached(cache.0.lift(&program, &memory)?.into()))
+                }
+                None => wavelift::lift(&program, &memory)?.into(),
+            })
         })
     })
 }

@@ -358,6 +358,33 @@ static void direct3d_shaders_link_and_reflect(const char *folder) {
     REFUSED(wavelift_dxbc_link_class(classes, 0, "marble", link), INVALID, "marble");
 }
 
+static bool mentions(const WaveliftModules *modules, const char *text) {
+    const WaveliftModule *module = modules->modules[0];
+    for (size_t at = 0; at + strlen(text) <= 4 * module->spirv_count; at++)
+        if (memcmp((const char *)module->spirv + at, text, strlen(text)) == 0) return true;
+    return false;
+}
+
+static void modules_can_print_and_have_names(const char *folder) {
+    PROGRAM(program, RDNA2, COMPUTE, STORE, END);
+    const WaveliftPrintf print = {.size = sizeof print, .registers = "v0"};
+    WaveliftDebugging debugging = {.size = sizeof debugging, .prints = &print, .print_count = 1};
+    WaveliftShader *shader;
+    WaveliftModules *modules;
+    OK(wavelift_debug_lift(&debugging, &program, NULL, NULL, &shader));
+    OK(wavelift_compile(shader, NULL, 0, NULL, &modules));
+    EXPECT(mentions(modules, "DebugPrintf"));
+    wavelift_modules_free(modules);
+    wavelift_shader_free(shader);
+
+    static uint32_t file[1024];
+    const WaveliftBlob blob = load(folder, "cover.vs_5_0", file);
+    debugging.print_count = 0, debugging.names = true;
+    OK(wavelift_debug_dxbc_compile(&debugging, &blob, 1, NULL, &modules));
+    EXPECT(mentions(modules, "o0.xyzw") && !mentions(modules, "DebugPrintf"));
+    wavelift_modules_free(modules);
+}
+
 static bool add_length(void *sum, WaveliftModules *modules) {
     *(size_t *)sum += modules->modules[0]->spirv_count;
     wavelift_modules_free(modules);
@@ -397,6 +424,7 @@ int main(int count, char **arguments) {
     a_pixel_shader_follows_its_pipeline();
     every_stage_compiles();
     direct3d_shaders_link_and_reflect(arguments[2]);
+    modules_can_print_and_have_names(arguments[2]);
     a_cache_serves_the_second_start(arguments[1]);
     printf("the C API of wavelift %s works\n", wavelift_version());
 }

@@ -40,6 +40,9 @@ int main(int, char** arguments) {
     });
     assert(stored.size() == 1);
     assert(std::ranges::equal(wavelift::spirv(stored[0][0]), wavelift::spirv(modules[0])));
+    const wavelift::Shader named(
+        program, memory, WaveliftDebugging{.size = sizeof(WaveliftDebugging), .names = true});
+    assert(named.compile(draw.key(), wavelift::options())[0].spirv_count > modules[0].spirv_count);
     const auto request = wavelift::capture(program, user_data, memory, wavelift::options());
     assert(request.find("rdna2") != request.npos);
 
