@@ -1,4 +1,4 @@
-//! Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V.
+//! Recompiles PS4, PS5 and Direct3D shader binaries to Vulkan SPIR-V, or through naga.
 //!
 //! An emulator meets a shader once, draws with it millions of times, and sees a few variants of it.
 //! There is a call for each:
@@ -43,6 +43,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `cli`, the default | the `wavelift` command. A program that only uses the library turns it off |
+//! | `naga` | modules for wgpu, and WGSL, Metal, HLSL and GLSL, for a [`Target`] whose [`Api`] is not Vulkan |
 //! | `cache` | the `cache` module, which keeps plans and modules on disk |
 
 mod accuracy;

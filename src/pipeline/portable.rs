@@ -30,6 +30,10 @@ const WRITERS_SHARED_BYTES: u32 = 16;
 pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, Error> {
     let setup = shader.func.setup;
     match setup.modes {
+        Modes::Vertex if options.pipeline.vertex.list.is_some() => {
+            let feature = Feature::GeometryShader;
+            return Err(lacks(format_args!("{feature}, which rectangle and quad lists need")));
+        }
         Modes::Compute | Modes::Vertex | Modes::Pixel(_) => {}
         Modes::Mesh(_) => return Err(lacks(Feature::MeshShader)),
         Modes::Geometry(_) => return Err(lacks(Feature::GeometryShader)),

@@ -68,6 +68,7 @@ impl Module {
     /// Fits the outputs of a vertex shader to the pixel shader that follows it, and else does
     /// nothing. Outside Vulkan, the two must agree on their locations and how each is interpolated.
     ///
+    /// The other outputs are lost, so link a clone to each pixel shader.
     /// [`dxbc::link`](crate::dxbc::link) does this for its modules.
     pub fn link_to(&mut self, pixel: &Self) {
         let (Modes::Vertex, Modes::Pixel(_), Some(module), Some(next)) =

@@ -9,7 +9,10 @@ use crate::ir::{Access, Builder, Memory, Op, Setup, Type, evaluate};
 use crate::module::Interface;
 use crate::request::AnyRequest;
 use crate::request::registers::Contents;
-use crate::{BindingKind, NoteKind, Options, Target, VulkanFormat};
+use crate::{
+    BindingKind, Isa, NoMemory, NoteKind, Options, PrimitiveList, Program, StageState, Target,
+    VulkanFormat,
+};
 
 fn webgpu() -> Options {
     Options::new(Target::named("webgpu").unwrap())
@@ -200,6 +203,15 @@ fn pixel(code: &str) -> Result<Outcome, String> {
     let outcome = try_interpret(&request, &webgpu())?;
     assert_eq!(outcome.state, try_interpret(&request, &Options::default())?.state);
     Ok(outcome)
+}
+
+#[test]
+fn a_list_of_rectangles_is_refused_rather_than_drawn_as_triangles() {
+    let program = Program::new(Isa::Gcn2, &[0xbf81_0000], StageState::Vertex(<_>::default()));
+    let (shader, mut options) = (crate::lift(&program, &NoMemory).unwrap(), webgpu());
+    options.pipeline.vertex.list = Some(PrimitiveList::Rectangles);
+    let error = shader.compile(shader.plan().default_key(), &options).unwrap_err();
+    assert!(error.reason().contains("geometryShader"), "{error}");
 }
 
 const INTERPOLATE: &str = "v_interp_p1_f32 v2, v0, attr0.x; v_interp_p2_f32 v2, v1, attr0.x";
