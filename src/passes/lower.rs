@@ -2,7 +2,7 @@
 
 use super::stages::Stages;
 use super::waves::{Placement, quads};
-use crate::ir::{Builder, Inst, Lowering, Memory, Op, Update, Value};
+use crate::ir::{Builder, Inst, Level, Lowering, Memory, Op, Update, Value};
 use crate::note::Notes;
 use crate::passes::arithmetic;
 use crate::resources::Resources;
@@ -55,6 +55,9 @@ impl Lowering for Lower<'_, '_> {
 
     #[inline]
     fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
+        if inst.op.is_pure() && inst.op.level() == Level::Host {
+            return Ok(None);
+        }
         if let Some(diverted) = self.stages.divert(value, inst) {
             return Ok(Some(diverted));
         }

@@ -102,7 +102,10 @@ impl Formulas {
 
     #[inline]
     pub fn or(&mut self, a: Formula, b: Formula) -> Formula {
-        !self.and(!a, !b)
+        match (a, b) {
+            (Formula::FALSE, other) | (other, Formula::FALSE) => other,
+            _ => !self.and(!a, !b),
+        }
     }
 
     pub fn xor(&mut self, a: Formula, b: Formula) -> Formula {

@@ -175,6 +175,10 @@ impl Proof<'_> {
                 self.vote_in_quad(value, alone)
             }
             Op::ReadFirstLane | Op::IEq if let Some(fact) = self.waterfall(value) => fact,
+            op if op.is_pure() && inst.ty != Type::Bool => {
+                let (differs, varies) = self.of_operands(inst);
+                self.data(value, differs, varies)
+            }
             _ => self.other(value),
         };
         if inst.uniform {
@@ -392,15 +396,21 @@ impl Proof<'_> {
         fact
     }
 
+    /// When any operand differs, and when any varies.
     #[inline]
-    fn other(&mut self, value: Value) -> Fact {
-        let inst = &self.func[value];
+    fn of_operands(&mut self, inst: &Inst) -> (Formula, Formula) {
         let (mut differs, mut varies) = (FALSE, FALSE);
         for &operand in inst.operands() {
             let fact = &self.facts[operand.index()];
             differs = self.formulas.or(differs, fact.differs);
             varies = self.formulas.or(varies, fact.varies);
         }
+        (differs, varies)
+    }
+
+    fn other(&mut self, value: Value) -> Fact {
+        let inst = &self.func[value];
+        let (mut differs, mut varies) = self.of_operands(inst);
         let is_of_quad = self.check_quad_operation(value);
         match inst.op.class() {
             Class::Exchange if is_of_quad => (differs, varies) = (FALSE, TRUE),

@@ -65,7 +65,11 @@ impl Quads {
             if quads.needs[value.index()] < need {
                 quads.needs[value.index()] = need;
                 quads.needs_helpers |= func[value].op == Op::Helper;
-                pass_on(func, &func[value], need, &mut pending);
+                pass_on(func, &func[value], need, |source, need| {
+                    if quads.needs[source.index()] < need {
+                        pending.push((source, need));
+                    }
+                });
             }
         }
         quads
@@ -81,20 +85,25 @@ impl Quads {
     }
 }
 
-/// Lists what is asked of the values that an instruction depends on.
-fn pass_on(func: &Function, inst: &Inst, need: Need, pending: &mut Vec<(Value, Need)>) {
+/// Says what is asked of the values that an instruction depends on.
+fn pass_on(func: &Function, inst: &Inst, need: Need, mut ask: impl FnMut(Value, Need)) {
     let of_markers = if need == Need::Control { need } else { Need::Influence };
     match inst.op {
         Op::Any if need >= Need::Operand => {
-            return pending.extend([(inst.args[0], Need::Operand), (inst.region, Need::Control)]);
+            ask(inst.args[0], Need::Operand);
+            return ask(inst.region, Need::Control);
         }
-        Op::Loop => return pending.extend([(inst.closer(), need), (inst.region, need)]),
-        Op::If | Op::Param => pending.push((inst.region, of_markers)),
+        Op::Loop => {
+            ask(inst.closer(), need);
+            return ask(inst.region, need);
+        }
+        Op::If | Op::Param => ask(inst.region, of_markers),
         _ => {}
     }
-    let is_marker = |operand: Value| func[operand].ty == Type::Void;
-    let of = |&operand: &Value| (operand, if is_marker(operand) { of_markers } else { need });
-    pending.extend(inst.operands().iter().map(of));
+    for &operand in inst.operands() {
+        let is_marker = inst.op.class() == Class::Control && func[operand].ty == Type::Void;
+        ask(operand, if is_marker { of_markers } else { need });
+    }
 }
 
 impl Proof<'_> {
