@@ -79,7 +79,7 @@ pub fn half(path: &Path, isa: Isa, stage: Stage) -> Option<Half> {
     match (isa, stage) {
         (_, Stage::Compute | Stage::Pixel) => None,
         (Isa::Rdna2, _) => {
-            let place = |half| name.rfind(suffix(half)).map(|at| (at, half));
+            let place = |half| find_suffix(name, half).map(|at| (at, half));
             let places = [Half::Front, Half::Back].into_iter().filter_map(place);
             places.max_by_key(|&(at, _)| at).map(|(_, half)| half)
         }
@@ -96,12 +96,19 @@ const fn suffix(half: Half) -> &'static str {
     }
 }
 
+/// Where a name last has a half's suffix as a word, unlike `sky_background`.
+fn find_suffix(name: &str, half: Half) -> Option<usize> {
+    let ends_word =
+        |&(at, found): &(usize, &str)| !name[at + found.len()..].starts_with(char::is_alphabetic);
+    name.rmatch_indices(suffix(half)).find(ends_word).map(|(at, _)| at)
+}
+
 /// The file that completes the one at `path`, which is the given half.
 pub fn other_half(path: &Path, half: Half) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     let other = if half == Half::Front { Half::Back } else { Half::Front };
-    Some(path.with_file_name(match (name.rsplit_once(suffix(half)), half) {
-        (Some((start, end)), _) => [start, suffix(other), end].concat(),
+    Some(path.with_file_name(match (find_suffix(name, half), half) {
+        (Some(at), _) => [&name[..at], suffix(other), &name[at + suffix(half).len()..]].concat(),
         (None, Half::Front) => [name.strip_suffix(".bin")?, COPY_ENDING].concat(),
         (None, Half::Back) => [name.strip_suffix(COPY_ENDING)?, ".bin"].concat(),
     }))

@@ -19,6 +19,11 @@ const FRONT_FACE: u32 = 12;
 const ANCILLARY: u32 = 13;
 const FIXED_POSITION: u32 = 15;
 
+/// The barycentrics at the sample, among those bits.
+const AT_SAMPLE: u32 = 0x11;
+/// In `SPI_BARYC_CNTL`: the face is an integer, not a float.
+const FRONT_FACE_ALL_BITS: u32 = 1 << 24;
+
 /// The fields of `SPI_PS_INPUT_CNTL_n`. With both of the first two, the vertices' values are raw.
 const FLAT: u32 = 1 << 10;
 const PASS_THROUGH: u32 = 1 << 5;
@@ -61,6 +66,15 @@ impl Draft<'_> {
         }
         if let Some(baryc_cntl) = self.binary.register(Register::BarycCntl) {
             pixel["baryc_cntl"] = baryc_cntl.into();
+        } else if input_ena >> FRONT_FACE & 1 == 1 {
+            let is_float = survey.entry.vgprs.contains(&Some(Reading::Flag { is_float: true }));
+            let guess = if is_float { 0 } else { FRONT_FACE_ALL_BITS };
+            pixel["baryc_cntl"] =
+                self.register_or(Register::BarycCntl, "SPI_BARYC_CNTL", guess).into();
+        }
+        if input_ena & AT_SAMPLE != 0 {
+            self.assume("that it runs for each sample");
+            pixel["per_sample"] = true.into();
         }
         self.fields["pixel"] = pixel;
         Stage::Pixel
@@ -110,7 +124,7 @@ fn likely_inputs(entry: &Entry, barycentrics_end: usize) -> u32 {
     for register in first..end {
         let suited = match entry.vgprs[register] {
             None | Some(Reading::Float) => POSITION_X,
-            Some(Reading::Flag) => FRONT_FACE,
+            Some(Reading::Flag { .. }) => FRONT_FACE,
             Some(Reading::Field(1..)) => ANCILLARY,
             Some(_) => FIXED_POSITION,
         };

@@ -46,7 +46,7 @@ impl Draft<'_> {
         if is_last && self.binary.field(Register::Rsrc2, STREAM_OUT_ENABLE, 1) == Some(1) {
             self.assume("that stream-out is off");
         }
-        let guess = likely_out_cntl(&exporter.positions[1..]);
+        let guess = likely_out_cntl(self.binary.isa, &exporter.positions[1..]);
         if guess != 0 || self.binary.register(Register::VsOutCntl).is_some() {
             let out_cntl = self.register_or(Register::VsOutCntl, "PA_CL_VS_OUT_CNTL", guess);
             self.fields["vertex"]["out_cntl"] = out_cntl.into();
@@ -118,12 +118,13 @@ fn fetch_code(inputs: &[VertexInput], table: u8, link: u8) -> Vec<u32> {
 }
 
 /// After the position come point size, layer and viewport in one export, then the distances.
-fn likely_out_cntl(further: &[Exported]) -> u32 {
+fn likely_out_cntl(isa: Isa, further: &[Exported]) -> u32 {
     let masks: Vec<u32> = further.iter().map(|it| it.mask.into()).filter(|&it| it != 0).collect();
     // The second component would be the edge flag, which is hardly used.
     let (misc, distances) = match masks.split_first() {
         Some((&first, rest)) if first & 2 == 0 || rest.len() == 2 => {
-            let parts = [(1, POINT_SIZE), (4, LAYER), (8, VIEWPORT)];
+            let parts =
+                [(1, POINT_SIZE), (4, LAYER), (if isa == Isa::Rdna2 { 4 } else { 8 }, VIEWPORT)];
             let used = parts.into_iter().filter(|(component, _)| first & component != 0);
             (used.fold(MISC_VECTOR, |all, (_, bit)| all | bit), rest)
         }

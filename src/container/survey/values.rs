@@ -58,7 +58,9 @@ pub struct GlobalId {
 pub enum Reading {
     Float,
     /// It is compared with zero.
-    Flag,
+    Flag {
+        is_float: bool,
+    },
     /// The bit field that starts here is taken from it.
     Field(u32),
     Integer,
@@ -232,6 +234,10 @@ impl Values {
         }
         let sum = match inst.op {
             Valu::Mov => return a,
+            // Under `BC_OPTIMIZE`, the centre's barycentrics may stand in for the centroid's.
+            Valu::Cndmask if let (Known::Vgpr(x), Known::Vgpr(y)) = (a, b) => {
+                return Known::Vgpr(x.max(y));
+            }
             Valu::IMul | Valu::Mul24 => return a.times(b),
             Valu::Shl => return a.shifted(b),
             Valu::ShlRev => return b.shifted(a),
@@ -266,7 +272,9 @@ fn reading(inst: &Instruction) -> Reading {
     let Kind::Valu(valu) = &inst.kind else { return Reading::Float };
     let constant = |at: usize| valu.src[at].constant(Type::B32, valu.literal);
     match (valu.op, constant(1)) {
-        (Valu::Compare { .. }, second) if constant(0).or(second) == Some(0) => Reading::Flag,
+        (Valu::Compare { .. }, second) if constant(0).or(second) == Some(0) => {
+            Reading::Flag { is_float: inst.signature().sources[0].is_float() }
+        }
         (Valu::Bfe, Some(first)) => Reading::Field(first as u32),
         (Valu::Mov | Valu::Cndmask, _) => Reading::Float,
         _ if inst.signature().sources[0].is_float() => Reading::Float,

@@ -24,6 +24,39 @@ fn a_pixel_shader_shows_its_inputs_and_formats() {
 }
 
 #[test]
+fn the_face_is_a_float_or_an_integer_as_the_code_compares_it() {
+    for (compare, baryc_cntl) in [("v_cmp_lt_f32", 0), ("v_cmp_ne_u32", 1 << 24)] {
+        let code = gcn(&PIXEL
+            .replace("v_mul_f32 v5, s1, v2", &format!("{compare} vcc, 0, v2; v_mov_b32 v5, 0")));
+        let compiled = compile_file(&shadps4("fs"), &code).unwrap();
+        compiled.has(json!({ "/pixel/input_ena": 0x1002, "/pixel/baryc_cntl": baryc_cntl }));
+    }
+}
+
+#[test]
+fn a_second_pair_of_barycentrics_shows_through_a_select() {
+    let code = gcn("s_mov_b32 m0, s0; v_cndmask_b32 v2, v2, v0, vcc; v_cndmask_b32 v3, v3, v1, vcc
+        v_interp_p1_f32 v4, v2, attr0.x; v_interp_p2_f32 v4, v3, attr0.x
+        exp mrt0 v4, v4, v4, v4 done vm; s_endpgm");
+    compile_file(&shadps4("fs"), &code).unwrap().has(json!({ "/pixel/input_ena": 6 }));
+}
+
+#[test]
+fn on_rdna2_the_viewport_shares_the_layers_word() {
+    let code = rdna("exp pos0 v0, v0, v0, v0; exp pos1 off, off, v0, off done; s_endpgm");
+    let compiled = compile_file(&kyty("vs"), &code).unwrap();
+    compiled.has(json!({ "/vertex/out_cntl": 1 << 21 | 1 << 19 | 1 << 18 }));
+}
+
+#[test]
+fn only_a_whole_word_of_a_name_makes_a_half() {
+    let folder =
+        Folder::with(&[("sky_background.bin", &rdna("exp pos0 v0, v0, v0, v0 done; s_endpgm"))]);
+    let hints = Hints { isa: Some(Isa::Rdna2), stage: Some(Stage::Vertex) };
+    folder.compile_as("sky_background.bin", hints).unwrap().has(json!({ "/stage": "vertex" }));
+}
+
+#[test]
 fn a_compute_shader_shows_its_groups_and_its_wave() {
     compile_file(&shadps4("cs"), &gcn(COMPUTE)).unwrap().has(json!({
         "/user_data_count": 4, "/compute/threads": [128, 1, 1],
