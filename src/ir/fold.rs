@@ -22,7 +22,7 @@ impl State {
             Op::And | Op::Or | Op::Xor | Op::IAdd | Op::ISub | Op::IMul | Op::UMulHigh => {
                 self.fold_with_constant(inst, self.func.constant(b)?)
             }
-            Op::Shl | Op::UShr | Op::SShr | Op::UDiv | Op::URem | Op::UMin => {
+            Op::Shl | Op::UShr | Op::SShr | Op::UDiv | Op::URem | Op::UMin | Op::UMax => {
                 self.fold_with_constant(inst, self.func.constant(b)?)
             }
             Op::IEq | Op::ULt => self.fold_compare(inst.op, a, self.func.constant(b)?),

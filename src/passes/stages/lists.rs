@@ -86,15 +86,17 @@ struct Rectangle<'b> {
 }
 
 impl<'b> Rectangle<'b> {
-    /// It is the corner across from the longest side.
+    /// It is the corner whose sides have the least dot product.
     fn new(position: impl Fn(u8) -> [U32<'b>; 4]) -> Self {
         let [x, y, w] = [0, 1, 3].map(|axis| position(axis).map(U32::cast::<f32>));
-        let [first, second, third] = [(1, 2), (2, 0), (0, 1)].map(|(from, to)| {
-            let step =
-                |axis: [F32<'b>; 4]| axis[to].divided_by(w[to]) - axis[from].divided_by(w[from]);
-            step(x) * step(x) + step(y) * step(y)
+        let [x, y] = [x, y].map(|axis| [0, 1, 2].map(|at| axis[at].divided_by(w[at])));
+        let [first, second, third] = [0, 1, 2].map(|at| {
+            let along = |axis: [F32<'b>; 3]| {
+                (axis[(at + 1) % 3] - axis[at]) * (axis[(at + 2) % 3] - axis[at])
+            };
+            (along(x) + along(y)).abs()
         });
-        Self { is_first: second.max(third).lt(first), is_second: third.lt(second) }
+        Self { is_first: first.lt(second.min(third)), is_second: second.lt(third) }
     }
 
     /// A word's values in the second triangle, which winds like the first.

@@ -156,6 +156,9 @@ fn a_base_is_added_once() {
         file["draw"]["base_vertex"] = host_base.into();
         draws(file.clone(), &[CLEAR, GREEN, BLUE, CLEAR]);
     }
+    let mut by_distance = with_fetch_shader("v_sad_u32 v0, s4, 0, v0", "v0", "v0");
+    by_distance["draw"] = file["draw"].clone();
+    draws(by_distance, &[CLEAR, GREEN, BLUE, CLEAR]);
     // As in an indirect draw, where only the device knows the base.
     file["vertex"]["base_vertex"] = 4.into();
     file["draw"]["base_vertex"] = 2.into();
@@ -293,6 +296,19 @@ fn a_rectangle_gets_its_fourth_corner_whichever_comes_first() {
         run_on_device(&request);
         let refusal = try_interpret(&request, &Options::default()).unwrap_err();
         assert!(refusal.contains("geometry"), "{refusal}");
+        corners.rotate_left(1);
+    }
+}
+
+#[test]
+fn a_thin_rectangle_is_whole() {
+    let height = 1. / 2048.;
+    let mut corners = [at(-1., -1.), at(1., -1.), at(-1., height - 1.)];
+    for _ in 0..3 {
+        let draw = json!({ "size": [2, 1], "viewports": [[0, 0, 2, 4096, 0, 1]] });
+        let mut file = with_vertices(&corners, "", draw);
+        file["vertex"]["list"] = "rectangles".into();
+        run_on_device(&expecting(&file, &[-0.5, 0.5].map(|x| [x, height / 2. - 1., 0., 1.])));
         corners.rotate_left(1);
     }
 }

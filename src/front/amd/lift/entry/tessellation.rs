@@ -83,10 +83,17 @@ impl<'b> Lifter<'b> {
         self.b.input(Op::Tagged, constant.into())
     }
 
-    /// It starts like a vertex program, except that v1 is the vertex's index in its group.
+    /// It starts like a vertex program, except that v1 is the vertex's index in its group, and
+    /// v2 has the first step rate.
     pub(super) fn enter_local(&mut self, state: &VertexState) {
         self.enter_vertex(state);
         self.fill_vgprs(1, &[self.tagged(0)]);
+        if state.vgpr_comp_cnt >= 2 {
+            self.fill_vgprs(
+                2,
+                &[self.b.input(Op::VertexInput, VertexInput::Stepped0.to_immediate())],
+            );
+        }
     }
 
     pub(super) fn enter_hull(&mut self, state: &HullState, first_system: Sgpr) {
