@@ -6,7 +6,8 @@
 # The module sees `device`, `say(line)`, and `files`: the text of each FILE by its path.
 set -euo pipefail
 folder=$(mktemp -d)
-trap 'kill "${browser:-}" 2>/dev/null && wait "$browser"; rm -rf "$folder"' EXIT
+# How the browser dies is no verdict, and its children may write to the folder a little longer.
+trap 'set +e; { kill "${browser:-}"; wait; cat <&3; } &>/dev/null; rm -rf "$folder"' EXIT
 
 {
     echo '<!doctype html><script type="module">'
@@ -34,8 +35,12 @@ JS
 JS
 } >"$folder/page.html"
 
+# Chromium's sandbox does not start as root.
+sandbox=()
+((EUID)) || sandbox=(--no-sandbox)
+
 # The page is a file, and no name resolves, so the browser reaches nothing.
-exec 3< <(exec timeout 600 chromium --headless --no-sandbox --no-first-run --disable-background-networking \
+exec 3< <(exec timeout 600 chromium --headless "${sandbox[@]}" --no-first-run --disable-background-networking \
     --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$folder/profile" --enable-logging=stderr \
     --enable-unsafe-webgpu --use-webgpu-adapter=swiftshader "file://$folder/page.html" 2>&1)
 browser=$!
