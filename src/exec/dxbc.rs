@@ -6,6 +6,7 @@ use super::host::{allocate, append};
 use super::runner::RunError;
 use super::{Bound, Dispatch, Outcome, Runner, Sampler, View};
 use crate::dxbc::{Register, Registers};
+use crate::request::draw::PlainFormat;
 use crate::request::registers::{Contents, plain_sampler, row_of_texels};
 use crate::request::{DxbcRequest, Image, State};
 use crate::{
@@ -264,7 +265,7 @@ impl<'a> Host<'a> {
             },
             swizzle: Swizzle::IDENTITY,
             format,
-            dst_sel: Swizzle::IDENTITY,
+            dst_sel: channel_order(image.vulkan_format),
             levels: 0..if binding.storage { 1 } else { image.mips.len() as u32 },
             layers: 0..if view_type == ViewType::Cube { 6 } else { image.layers },
         };
@@ -305,4 +306,12 @@ impl<'a> Host<'a> {
             _ => Bound::Buffer(allocate(&mut self.dispatch, 1)?),
         })
     }
+}
+
+/// The component, from the low bits up, that holds each of red, green, blue and alpha.
+fn channel_order(format: crate::VulkanFormat) -> [Swizzle; 4] {
+    let mut order = Swizzle::IDENTITY;
+    let channels = PlainFormat::named(format.name()).into_iter().flat_map(PlainFormat::channels);
+    channels.zip(Swizzle::IDENTITY).for_each(|(channel, component)| order[channel] = component);
+    order
 }

@@ -113,6 +113,12 @@ impl View {
     }
 
     pub fn store(&self, image: &mut Image, texel: Texel, components: [u32; 4]) {
-        self.set_bits(image, texel, texel::encode(self.format, components));
+        let mut ordered = components;
+        for (select, value) in self.dst_sel.into_iter().zip(components) {
+            if let Some(at) = select.component() {
+                ordered[at] = value;
+            }
+        }
+        self.set_bits(image, texel, texel::encode(self.format, ordered));
     }
 }

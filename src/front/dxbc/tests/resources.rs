@@ -154,3 +154,13 @@ fn without_lock_step_the_same_shader_goes_wrong() {
     assert!(failure(runner, &parse(&reduction(false)), target.clone()).is_some());
     assert_eq!(failure(runner, &parse(&reduction(true)), target), None);
 }
+
+#[test]
+fn a_view_has_its_formats_order_of_channels() {
+    let rule = include_str!("../../../../tests/dxbc/rules/typed_uav.json");
+    let mut file: Value = serde_json::from_str(&rule.replace("R8G8B8A8", "B8G8R8A8")).unwrap();
+    let texels = &mut file["expect"]["bindings"][0]["mips"][0];
+    let swap = |it: &str| format!("{}{}{}{} ", &it[..2], &it[6..], &it[4..6], &it[2..4]);
+    *texels = texels.as_str().unwrap().split(' ').map(swap).collect::<String>().into();
+    super::check(&file);
+}
