@@ -7,6 +7,8 @@ use std::ops::Not;
 
 /// Bounds the stack. Only formulas that depend on this many variables at once go deeper.
 const MAX_DEPTH: u32 = 400;
+/// How many nodes of a crowded bucket can be passed for the price of one step.
+const NODES_PER_STEP: usize = 16;
 
 /// A node's index, doubled, plus one for its complement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,9 +48,13 @@ struct Node {
 }
 
 pub struct Formulas {
-    nodes: Vec<Node>,
-    /// The index of each node, by open addressing; 0 is free.
-    unique: Vec<u32>,
+    /// Each with the index of the one before it in its bucket, or 0.
+    nodes: Vec<(Node, u32)>,
+    /// The index of the newest node of each bucket. A variable's buckets lie near its number, since
+    /// work moves through a function, and a table that scattered it would miss the cache each time.
+    buckets: Vec<u32>,
+    /// Over how many buckets the nodes of one variable are spread.
+    spread: usize,
     /// Recent results of `choose`. A collision forgets one.
     recent: Vec<([Formula; 3], Formula)>,
     /// The steps that are left. At zero, results mean nothing.
@@ -61,15 +67,16 @@ fn slot(key: [u32; 3], table_size: usize) -> usize {
 }
 
 impl Formulas {
-    /// `size` is a guess at the number of nodes.
-    pub fn new(size: usize, budget: usize) -> Self {
-        let size = size.max(32).next_power_of_two();
-        let mut nodes = Vec::with_capacity(size);
-        nodes.push(Node::default());
+    /// Variables have numbers up to `last_variable`.
+    pub fn new(last_variable: usize, budget: usize) -> Self {
+        let spread = (last_variable / 2).clamp(32, 4096).next_power_of_two();
+        let mut nodes = Vec::with_capacity(last_variable / 2);
+        nodes.push(Default::default());
         Self {
             nodes,
-            unique: vec![0; 2 * size],
-            recent: vec![Default::default(); size.min(4096)],
+            buckets: vec![0; last_variable + spread],
+            spread,
+            recent: vec![Default::default(); spread],
             budget,
         }
     }
@@ -163,7 +170,7 @@ impl Formulas {
         if self.is_exhausted() {
             return Formula::FALSE;
         }
-        let nodes = key.map(|formula| self.nodes[formula.0 as usize >> 1]);
+        let nodes = key.map(|formula| self.nodes[formula.0 as usize >> 1].0);
         let top = nodes[0].variable.max(nodes[1].variable).max(nodes[2].variable);
         let cases = |at: usize| match nodes[at] {
             Node { variable, high, low } if variable == top => {
@@ -182,35 +189,17 @@ impl Formulas {
     fn node(&mut self, variable: u32, high: Formula, low: Formula) -> Formula {
         let flip = low.is_complement();
         let node = Node { variable, high: high.flipped_if(flip), low: low.flipped_if(flip) };
-        let slot = self.find(node);
-        let mut index = self.unique[slot];
+        let bucket = variable as usize + slot([variable, node.high.0, node.low.0], self.spread);
+        let (mut index, mut passed) = (self.buckets[bucket], 0);
+        while index != 0 && self.nodes[index as usize].0 != node {
+            (index, passed) = (self.nodes[index as usize].1, passed + 1);
+        }
+        self.spend(passed / NODES_PER_STEP);
         if index == 0 {
             index = self.nodes.len() as u32;
-            self.unique[slot] = index;
-            self.nodes.push(node);
-            if 2 * self.nodes.len() > self.unique.len() {
-                self.grow();
-            }
+            self.nodes.push((node, std::mem::replace(&mut self.buckets[bucket], index)));
         }
         Formula(2 * index).flipped_if(flip)
-    }
-
-    /// The slot that holds a node, or else the one for it.
-    fn find(&self, node: Node) -> usize {
-        let mut slot = slot([node.variable, node.high.0, node.low.0], self.unique.len());
-        while self.unique[slot] != 0 && self.nodes[self.unique[slot] as usize] != node {
-            slot = (slot + 1) & (self.unique.len() - 1);
-        }
-        slot
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.unique = vec![0; 4 * self.unique.len()];
-        for index in 1..self.nodes.len() {
-            let slot = self.find(self.nodes[index]);
-            self.unique[slot] = index as u32;
-        }
     }
 }
 
@@ -224,7 +213,7 @@ mod tests {
         /// Six variables fit a truth table in a `u64`.
         #[test]
         fn formulas_are_equal_exactly_when_their_truth_tables_are(picks: Vec<[usize; 3]>) {
-            let mut formulas = Formulas::new(0, usize::MAX);
+            let mut formulas = Formulas::new(6, usize::MAX);
             let column = |variable: u32| (0..64u64).map(|row| (row >> variable & 1) << row).sum();
             let mut all: Vec<(Formula, u64)> = (0..6).map(|n| (formulas.variable(n + 1), column(n))).collect();
             all.push((Formula::FALSE, 0));

@@ -94,7 +94,7 @@ pub fn prove(func: &Function) -> Lanes {
 }
 
 fn attempt(func: &Function, leftovers: Leftovers) -> (Lanes, Leftovers) {
-    let mut formulas = Formulas::new(func.len() / 2, BUDGET * func.len() + 10_000);
+    let mut formulas = Formulas::new(func.len() + 1, BUDGET * func.len() + 10_000);
     let is_full = func.setup.threads().is_multiple_of(func.setup.lanes);
     let launched = if is_full { TRUE } else { formulas.variable(1) };
     let blank = Fact {
