@@ -43,6 +43,7 @@ impl Geometry {
     }
 
     /// The view has layers if the address has, whatever the image has.
+    #[inline]
     fn of(form: ImageForm, image_type: ImageType, layers: u32) -> Self {
         use ImageType::*;
         let layout = ImageType::decode(form.layout.into());
@@ -77,8 +78,15 @@ impl Geometry {
         }
     }
 
+    /// Its place in [`ALL`](Self::ALL).
     fn code(self) -> u32 {
-        Self::ALL.iter().take_while(|&&other| other != self).count() as u32
+        match self {
+            Self::Null => 0,
+            Self::Unusable => 1,
+            Self::Fmask => 2,
+            Self::View(view_type) => 3 + view_type as u32,
+            Self::Multisampled(view_type) => 10 + u32::from(view_type.is_array()),
+        }
     }
 }
 
@@ -102,6 +110,7 @@ impl Texels {
         }
     }
 
+    #[inline]
     fn of(form: ImageForm, format: Format, geometry: Geometry, storage: bool) -> Option<Self> {
         let (bytes, separate) = (format.block_bytes(), is_convertible(format));
         let raw_fits = separate && (bytes != 12 || !storage);
@@ -129,12 +138,13 @@ impl Texels {
 }
 
 /// Whether desktop devices can sample the format's Vulkan equivalent.
+#[inline]
 fn is_sampleable(format: Format) -> bool {
-    let last_width = format.components().last().map(|component| component.width);
+    let last_width = || format.components().last().map(|component| component.width);
     let rare = match format.kind() {
         NumberKind::Uscaled | NumberKind::Sscaled => true,
-        NumberKind::Snorm | NumberKind::Sint => last_width == Some(2),
-        _ => format.block_bytes() == 1 && last_width == Some(4),
+        NumberKind::Snorm | NumberKind::Sint => last_width() == Some(2),
+        _ => format.block_bytes() == 1 && last_width() == Some(4),
     };
     let needs_more = matches!(format.encoding(), Encoding::DepthStencil | Encoding::Subsampled);
     format.vulkan().is_some() && !needs_more && !rare
@@ -180,6 +190,7 @@ impl Shape {
         form.action.writes() || !form.action.has_sampler() && form.has(ImageOption::Coherent)
     }
 
+    #[inline]
     pub fn of(form: ImageForm, image: &ImageDescriptor) -> Self {
         let null = Self::unbound(Geometry::Null);
         let Some(image_type) = image.image_type() else { return null };
@@ -236,6 +247,7 @@ impl Shape {
         Swizzle::decode(self.dst_sel)
     }
 
+    #[inline]
     pub fn word(self) -> u32 {
         // No format has a code below 16.
         let texels = match self.texels {
