@@ -14,6 +14,7 @@ mod reflection;
 mod replay;
 mod run;
 mod spirv_text;
+mod stopwatch;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
