@@ -6,7 +6,16 @@ use super::section::Id;
 use super::spec::{Spv, capability, storage};
 use crate::BindingKind;
 use crate::back::forms::Form;
-use crate::ir::{Inst, Type, Value};
+use crate::ir::{Inst, Op, Type, Value};
+
+#[derive(Clone, Copy)]
+pub struct Table {
+    variable: Id,
+    /// That of an element.
+    ty: Id,
+    /// Only one word of each row is ever read, so it holds only those.
+    is_column: bool,
+}
 
 impl Writer<'_> {
     pub(super) fn uniform_row(&mut self, value: Value, inst: &Inst) {
@@ -50,28 +59,36 @@ impl Writer<'_> {
     }
 
     pub(super) fn table_row(&mut self, value: Value, inst: &Inst) {
-        let ty = self.ty(Type::Vec4, Form::Int);
-        if self.variables.table == 0 {
-            self.variables.table = self.declare_table(ty);
-        }
+        let Table { variable, ty, is_column } =
+            self.variables.table.unwrap_or_else(|| self.declare_table());
         let (pointer_type, row) = (self.pointer_type(storage::PRIVATE, ty), self.int(inst.args[0]));
-        let pointer = self.emit(Spv::AccessChain, pointer_type, [self.variables.table, row]);
+        let pointer = self.emit(Spv::AccessChain, pointer_type, [variable, row]);
         let id = self.emit(Spv::Load, ty, [pointer]);
-        self.define(value, id, Form::Int);
+        match is_column {
+            true => self.define_words(value, &[id; 4], Form::Int),
+            false => self.define(value, id, Form::Int),
+        }
     }
 
-    fn declare_table(&mut self, row_type: Id) -> Id {
-        let table = &self.func.table;
+    fn declare_table(&mut self) -> Table {
+        let func = self.func;
+        let reads = func.iter().filter(|(_, inst)| inst.op == Op::TableRow);
+        let used = reads.fold(0, |used, (read, _)| used | self.forms.used_words(read));
+        let is_column = used.is_power_of_two();
+        let row_type = self.ty(if is_column { Type::B32 } else { Type::Vec4 }, Form::Int);
         let constant_row = |row: &[u32; 4]| {
+            if is_column {
+                return self.word(row[used.ilog2() as usize]);
+            }
             let words = row.map(|word| self.word(word));
             self.global(Spv::ConstantComposite, row_type, words)
         };
-        let rows: Vec<_> = table.iter().map(constant_row).collect();
+        let rows: Vec<_> = func.table.iter().map(constant_row).collect();
         let (ty, contents) = (self.array_type(row_type, rows.len() as u32), self.id());
         self.globals.put_list(Spv::ConstantComposite, [ty, contents], &rows);
         let pointer_type = self.pointer_type(storage::PRIVATE, ty);
         let variable = self.global(Spv::Variable, pointer_type, [storage::PRIVATE, contents]);
         self.variables.all.push(variable);
-        variable
+        *self.variables.table.insert(Table { variable, ty: row_type, is_column })
     }
 }

@@ -27,7 +27,7 @@ pub struct Variables {
     shared: Array,
     private: Array,
     push_constants: Array,
-    pub table: Id,
+    pub table: Option<super::uniforms::Table>,
     /// By binding.
     buffers: Vec<Buffer>,
     /// For each type of element, the type of a buffer of them.
