@@ -76,6 +76,9 @@ pub struct Target {
     pub maximal_reconvergence: bool,
     /// `shaderFloatControls2`, on a device that can keep special values at every float width.
     pub float_controls2: bool,
+    /// A minimum or a maximum puts minus zero below plus zero, even without `float_controls2`.
+    /// AMD's hardware does.
+    pub ordered_zeros: bool,
     /// What can be asked of 32-bit float arithmetic.
     pub float32_controls: FloatControls,
     /// What can be asked of 64-bit float arithmetic.
@@ -223,6 +226,7 @@ const VULKAN_1_3: Target = Target {
     subgroup_clock: false,
     maximal_reconvergence: false,
     float_controls2: false,
+    ordered_zeros: false,
     float32_controls: FloatControls::NONE,
     float64_controls: FloatControls::NONE,
 };
@@ -279,6 +283,7 @@ const RADV_22_3: Target = Target {
     push_constant_bytes: 256,
     maximal_reconvergence: false,
     float_controls2: false,
+    ordered_zeros: true,
     float32_controls: FloatControls::ALL,
     float64_controls: FloatControls::ALL,
     ..DESKTOP

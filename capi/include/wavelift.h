@@ -898,6 +898,9 @@ typedef struct WaveliftTarget {
     bool maximal_reconvergence;
     /// `shaderFloatControls2`, on a device that can keep special values at every float width.
     bool float_controls2;
+    /// A minimum or a maximum puts minus zero below plus zero, even without `float_controls2`.
+    /// AMD's hardware does.
+    bool ordered_zeros;
     /// What can be asked of 32-bit float arithmetic.
     struct WaveliftFloatControls float32_controls;
     /// What can be asked of 64-bit float arithmetic.

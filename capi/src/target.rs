@@ -128,6 +128,9 @@ pub struct WaveliftTarget {
     maximal_reconvergence: bool,
     /// `shaderFloatControls2`, on a device that can keep special values at every float width.
     float_controls2: bool,
+    /// A minimum or a maximum puts minus zero below plus zero, even without `float_controls2`.
+    /// AMD's hardware does.
+    ordered_zeros: bool,
     /// What can be asked of 32-bit float arithmetic.
     float32_controls: WaveliftFloatControls,
     /// What can be asked of 64-bit float arithmetic.
@@ -148,7 +151,8 @@ mirrors! {
         robust_image_access2, cube_arrays, min_lod, multisampled_storage, image_int64_atomics,
         storage_buffer_alignment, max_group_size, push_constant_bytes, max_storage_buffers,
         subgroup_operations, lockstep_subgroups, subgroup_clock, maximal_reconvergence,
-        float_controls2, float32_controls, float64_controls, features = graphics.features,
+        float_controls2, ordered_zeros, float32_controls, float64_controls,
+        features = graphics.features,
         max_mesh_invocations = graphics.max_mesh_invocations,
         max_mesh_vertices = graphics.max_mesh_vertices,
         max_mesh_primitives = graphics.max_mesh_primitives,

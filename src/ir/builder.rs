@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Class, Function, Inst, Modes, Op, Setup, Slot, Type, Value, Varyings, evaluate};
 
+/// How many merges [`Builder::under_branches`] looks past.
+const BRANCH_DEPTH: u32 = 6;
+
 /// Builds a [`Function`]. It is shared by reference, so that expressions can nest.
 pub struct Builder(RefCell<State>);
 
@@ -180,6 +183,11 @@ impl Builder {
     #[inline]
     pub fn under(&self, mask: Value, value: Value) -> Value {
         self.0.borrow().under(mask, true, value)
+    }
+
+    /// The same, but it also looks past branches that leave those lanes alone, which takes longer.
+    pub fn under_branches(&self, mask: Value, value: Value) -> Value {
+        self.0.borrow().under_branches(mask, value, BRANCH_DEPTH)
     }
 
     pub fn begin_if(&self, condition: Value) {

@@ -59,6 +59,11 @@ impl<'b, T: Float> Val<'b, T> {
             || matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FDiv)
     }
 
+    /// Whether it is known to be a number in this range. See [`Function::bounds`](super::Function::bounds).
+    pub fn is_within(self, low: f64, high: f64) -> bool {
+        self.builder.func().bounds(self.value).is_some_and(|bounds| bounds.is_within(low, high))
+    }
+
     pub fn is_zero(self) -> Bool<'b> {
         self.eq(self.number(0.0))
     }

@@ -239,6 +239,19 @@ impl State {
         value
     }
 
+    /// Also skips up to `depth` merges whose arms are the same where `mask` is true.
+    pub(super) fn under_branches(&self, mask: Value, value: Value, depth: u32) -> Value {
+        let value = self.under(mask, true, value);
+        let Some([then, otherwise, ..]) =
+            self.func.defined_by(Op::Merge, value).filter(|_| depth > 0)
+        else {
+            return value;
+        };
+        let [then, otherwise] =
+            [then, otherwise].map(|arm| self.under_branches(mask, arm, depth - 1));
+        if then == otherwise { then } else { value }
+    }
+
     fn fold_select(&mut self, inst: &Inst) -> Option<Value> {
         let [condition, a, b, _] = inst.args;
         if condition == Value::TRUE || a == b || self.func[b].op == Op::Undef && self.is_visible(a)

@@ -41,6 +41,7 @@ mod image;
 mod memory;
 mod modes;
 mod op;
+mod range;
 mod rewrite;
 mod stage;
 mod text;

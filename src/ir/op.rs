@@ -182,7 +182,7 @@ opcodes! {
     FNeg          "fneg"           Host  Pure        (N) -> N;
     FAbs          "fabs"           Host  Pure        (N) -> N;
     /// If one operand is NaN, the other. Of two zeros, either, unless the target has
-    /// `float_controls2`: then minus zero is the lower.
+    /// `float_controls2` or `ordered_zeros`: then minus zero is the lower.
     FMin          "fmin"           Host  Commutative (N, N) -> N;
     FMax          "fmax"           Host  Commutative (N, N) -> N;
     /// `(x, low, high)`: `fmin(fmax(x, low), high)`, where `low` is below `high`.

@@ -323,4 +323,10 @@ impl<'b, T: Float> Val<'b, T> {
     pub fn fma(self, factor: impl IntoVal<T>, addend: impl IntoVal<T>) -> Self {
         self.ternary(Op::Fma, factor, addend)
     }
+
+    /// The same, where the host may round the product too.
+    pub fn may_fuse(self, factor: impl IntoVal<T>, addend: impl IntoVal<T>) -> Self {
+        let args = [self, self.like(factor), self.like(addend)].map(|it| it.value);
+        self.builder.val(self.builder.emit(Op::Fma, T::TYPE, &args, 1))
+    }
 }

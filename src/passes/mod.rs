@@ -1,6 +1,7 @@
-//! Analyses and rewrites of the IR. `pipeline.rs` has their order.
+//! Analyses and rewrites of the IR. `pipeline` has their order.
 
 pub(crate) mod arithmetic;
+pub(crate) mod choices;
 pub(crate) mod formats;
 pub(crate) mod lanes;
 pub(crate) mod lower;

@@ -8,10 +8,10 @@ pub use tessellation::lower_all;
 
 use crate::back;
 use crate::front::amd;
-use crate::ir::{self, Builder, Function, Level, Modes, Setup};
+use crate::ir::{self, Builder, Function, Level, Modes, Setup, Type};
 use crate::module::Interface;
 use crate::passes::{
-    lanes,
+    choices, lanes,
     lower::Lower,
     stages::{
         Stages, barycentrics, mesh,
@@ -80,6 +80,7 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
 
     // One copy lowers every guest operation, so that the builder folds across all of them.
     let b = Builder::new(placement.setup(), shader.func.len() * 3 / 2);
+    let undefined = b.undef(Type::B32);
     let mut resources = Resources::new(&b, shader, key, options, placement.flow())?;
     let stages = match mesh {
         Some(shape) => {
@@ -94,6 +95,8 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
     stages.end();
     let (mut binder, mut attributes) = resources.finish();
     let mut func = b.finish();
+    // Only now are the votes gone that hide which branches exclude each other.
+    choices::skip_decided(&mut func, undefined);
     ir::remove_dead_code(&mut func);
     check(&func, "lower", placement.level());
     // The rest sees host operations alone, and most shaders need none of it.

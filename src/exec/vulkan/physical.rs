@@ -338,6 +338,7 @@ impl Report {
             float_controls2: all(&[self.float_controls2.shader_float_controls2])
                 && float32_controls.keep_special_values
                 && (float64_controls.keep_special_values || !float64),
+            ordered_zeros: v12.driver_id == vk::DriverId::MESA_RADV,
             float32_controls,
             float64_controls,
         }

@@ -62,7 +62,8 @@ fn lower_single(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
 fn lower_any_width<T: Float>(b: &Builder, inst: &Inst, options: &Options) -> Option<Value> {
     let accuracy = options.accuracy;
     // SPIR-V has ordered the zeros of a minimum only since the time of that extension.
-    let breaks_ties = accuracy.signed_zeros && !options.target.float_controls2;
+    let orders_zeros = options.target.float_controls2 || options.target.ordered_zeros;
+    let breaks_ties = accuracy.signed_zeros && !orders_zeros;
     let arg = |at: usize| b.val::<T>(inst.args[at]);
     let host = |op| b.op(op, inst.operands());
     Some(match inst.op {

@@ -56,21 +56,32 @@ fn clamp_below<T: Float>(a: Val<T>, start: f64, end: f64) -> Val<T> {
 
 pub fn to_unsigned<T: Float>(a: Val<T>) -> U32 {
     let end = 2f64.powi(32);
+    if a.is_within(0.0, end / 2.0) {
+        return a.unary(Op::FToU);
+    }
     let in_range = clamp_below(a, 0.0, end).unary::<u32>(Op::FToU);
-    if Val::<T>::IS_DOUBLE { in_range } else { a.ge(a.number(end)).select(u32::MAX, in_range) }
+    let reaches_end = !Val::<T>::IS_DOUBLE && !a.is_within(f64::NEG_INFINITY, end / 2.0);
+    if reaches_end { a.ge(a.number(end)).select(u32::MAX, in_range) } else { in_range }
 }
 
 pub fn to_signed<T: Float>(a: Val<T>) -> I32 {
     let end = 2f64.powi(31);
+    if a.is_within(-end, end / 2.0) {
+        return a.unary(Op::FToS);
+    }
     let in_range = clamp_below(a, -end, end).unary::<i32>(Op::FToS);
     let number =
         if Val::<T>::IS_DOUBLE { in_range } else { a.ge(a.number(end)).select(i32::MAX, in_range) };
-    a.is_nan().select(0, number)
+    if a.is_within(f64::NEG_INFINITY, f64::INFINITY) {
+        number
+    } else {
+        a.is_nan().select(0, number)
+    }
 }
 
 pub fn fract<T: Float>(a: Val<T>, accuracy: Accuracy) -> Val<T> {
     let fraction = a - a.apply(Op::Floor);
-    if !accuracy.fract_below_one {
+    if !accuracy.fract_below_one || a.is_within(0.0, f64::INFINITY) {
         return fraction;
     }
     let below_one = a.number(1.0 - 0.5f64.powi(Val::<T>::FRACTION_BITS + 1));

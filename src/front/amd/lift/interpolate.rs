@@ -19,7 +19,7 @@ impl<'b> Lifter<'b> {
         if inst.attribute >= ATTRIBUTES {
             return Err(unsupported(format!("there are {ATTRIBUTES} attributes")));
         }
-        let b = self.b;
+        let (b, exec) = (self.b, self.exec().value);
         let is_half = !matches!(inst.op, Interp::P1 | Interp::P2 | Interp::Mov);
         let (index, channel) = (inst.attribute, inst.channel);
         let half = is_half.then_some(inst.high.into());
@@ -30,7 +30,9 @@ impl<'b> Lifter<'b> {
             b.val(b.emit(Op::Interpolate, Type::B32, &args, of(Term::Vertex(vertex))))
         };
         let source = |at: usize| {
-            let word = self.operand([inst.src, inst.addend][at - 1], 0)?;
+            // A compiler reuses the barycentrics' registers in a branch that others skip.
+            let word = self.operand([inst.src, inst.addend][at - 1], 0)?.value;
+            let word = b.val::<u32>(b.under_branches(exec, word));
             let float = match inst.op {
                 Interp::P1HalfAddend if at == 2 => {
                     (word >> (16 * u32::from(inst.high))).unary(Op::F16ToF32)

@@ -5,7 +5,7 @@ use super::operands::{Words, ZEROS, components, first, to_mask};
 use crate::front::dxbc::Rule;
 use crate::front::dxbc::code::Instruction;
 use crate::front::dxbc::opcode::Opcode;
-use crate::ir::{Bool, F32, I32, Op, Type, U32, Value};
+use crate::ir::{Bool, F32, I32, Op, U32, Value};
 
 impl<'a> Lifter<'a> {
     pub(super) fn arithmetic(&mut self, instruction: &Instruction) {
@@ -163,8 +163,7 @@ impl<'a> Lifter<'a> {
 
 /// Direct3D lets the two round together, unless the result is `precise`.
 fn multiply_add<'b>(x: F32<'b>, y: F32<'b>, z: F32<'b>, is_precise: bool) -> F32<'b> {
-    let either_way = || x.builder.emit(Op::Fma, Type::B32, &[x.value, y.value, z.value], 1);
-    if is_precise { add(x * y, z) } else { x.builder.val(either_way()) }
+    if is_precise { add(x * y, z) } else { x.may_fuse(y, z) }
 }
 
 /// A difference is written as a sum with a negated operand.

@@ -235,10 +235,13 @@ impl<'a> Pixel<'a> {
 /// The nearest f16 toward zero, without leaving f32.
 fn round_to_half(x: F32) -> F32 {
     const LARGEST: f32 = 65504.0;
-    const LEAST_NORMAL: f32 = 1.0 / (1 << 14) as f32;
     const STEPS: f32 = (1 << 24) as f32;
-    let denormal = (x * STEPS).unary::<f32>(Op::Trunc) * STEPS.recip();
-    let normal = (x.max(-LARGEST).min(LARGEST).cast::<u32>() & !0x1fff).cast::<f32>();
-    let finite = x.abs().lt(LEAST_NORMAL).select::<f32>(denormal, normal);
-    x.abs().lt(f32::INFINITY).select(finite, x)
+    let finite = match x.is_within((-LARGEST).into(), LARGEST.into()) {
+        true => x,
+        // The product brings back an infinity or a NaN. Any other is too small to survive the mask.
+        false => x.may_fuse(f32::MIN_POSITIVE, x.max(-LARGEST).min(LARGEST)),
+    };
+    let eleven_bits = (finite.cast::<u32>() & !0x1fff).cast::<f32>();
+    // Only a denormal is not yet a whole number of steps.
+    (eleven_bits * STEPS).unary::<f32>(Op::Trunc) * STEPS.recip()
 }
