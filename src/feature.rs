@@ -74,6 +74,7 @@ features! {
     SubgroupVote         "VK_SUBGROUP_FEATURE_VOTE_BIT";
     SubgroupBallot       "VK_SUBGROUP_FEATURE_BALLOT_BIT";
     SubgroupShuffle      "VK_SUBGROUP_FEATURE_SHUFFLE_BIT";
+    DynamicBroadcast     "subgroupBroadcastDynamicId";
 }
 
 impl fmt::Display for Feature {

@@ -1,6 +1,6 @@
 //! What the host offers.
 
-use crate::{Api, Feature, Features};
+use crate::{Api, Feature, Features, Modes};
 
 /// The abilities and limits of a host device.
 ///
@@ -65,7 +65,8 @@ pub struct Target {
     pub push_constant_bytes: u32,
     /// `maxPerStageDescriptorStorageBuffers`.
     pub max_storage_buffers: u32,
-    /// The vote, ballot and shuffle bits of `subgroupSupportedOperations`.
+    /// The vote, ballot and shuffle bits of `subgroupSupportedOperations`, and
+    /// `subgroupBroadcastDynamicId`.
     pub subgroup_operations: bool,
     /// The invocations of a subgroup run in step, so a memory barrier is enough to order them.
     /// Lavapipe needs this: it takes a subgroup's control barrier for one of the workgroup.
@@ -115,7 +116,8 @@ impl Graphics {
     };
 
     /// AMD's own driver has no interlock, and NVIDIA's no stencil export. Shaders that use them
-    /// have no other form, so they are let through, and the module says that it needs them.
+    /// have no other form, so they are let through, and the module says that it needs them. The
+    /// same goes for a geometry shader of more vertices than RADV's 256.
     const DESKTOP: Self = {
         use Feature::*;
         let features = Features::of(&[
@@ -165,6 +167,7 @@ impl Graphics {
             .with(Feature::FullyCovered, false)
             .with(Feature::PixelInterlock, false)
             .with(Feature::SampleInterlock, false),
+        max_geometry_vertices: 256,
         ..Self::DESKTOP
     };
 }
@@ -307,6 +310,14 @@ impl Target {
         }
     }
 
+    /// The shared memory that a workgroup of a stage has.
+    pub(crate) fn shared_bytes_in(&self, modes: Modes) -> u32 {
+        match modes {
+            Modes::Mesh(_) => self.graphics.mesh_shared_memory_bytes,
+            _ => self.shared_memory_bytes,
+        }
+    }
+
     /// Whether modules for this target may use `feature`.
     pub fn supports(&self, feature: Feature) -> bool {
         match feature {
@@ -328,9 +339,10 @@ impl Target {
             Feature::FloatControls2 => self.float_controls2,
             Feature::SubgroupClock => self.subgroup_clock,
             Feature::MaximalReconvergence => self.maximal_reconvergence,
-            Feature::SubgroupVote | Feature::SubgroupBallot | Feature::SubgroupShuffle => {
-                self.subgroup_operations
-            }
+            Feature::SubgroupVote
+            | Feature::SubgroupBallot
+            | Feature::SubgroupShuffle
+            | Feature::DynamicBroadcast => self.subgroup_operations,
             _ => self.graphics.features.contains(feature),
         }
     }

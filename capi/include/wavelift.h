@@ -526,6 +526,7 @@ enum WaveliftFeature
     WAVELIFT_FEATURE_SUBGROUP_VOTE,
     WAVELIFT_FEATURE_SUBGROUP_BALLOT,
     WAVELIFT_FEATURE_SUBGROUP_SHUFFLE,
+    WAVELIFT_FEATURE_DYNAMIC_BROADCAST,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1029,6 +1030,9 @@ typedef struct WaveliftDxbcSettings {
     uint32_t first_bindings[4];
     /// What a pixel shader is told when it asks how many samples the rasteriser has.
     uint32_t rasterizer_samples;
+    /// How many descriptors the host binds to each unbounded range. An index past them takes the
+    /// last. With -1, nothing keeps such an index within the binding.
+    int32_t unbounded_length;
     /// The stream of a geometry shader that goes on to the rasteriser.
     uint8_t rasterized_stream;
     /// Runs a group's accesses to shared memory in lock step, by adding barriers.

@@ -141,6 +141,9 @@ pub struct WaveliftDxbcSettings {
     first_bindings: [u32; 4],
     /// What a pixel shader is told when it asks how many samples the rasteriser has.
     rasterizer_samples: u32,
+    /// How many descriptors the host binds to each unbounded range. An index past them takes the
+    /// last. With -1, nothing keeps such an index within the binding.
+    unbounded_length: i32,
     /// The stream of a geometry shader that goes on to the rasteriser.
     rasterized_stream: u8,
     /// Runs a group's accesses to shared memory in lock step, by adding barriers.
@@ -154,7 +157,7 @@ unsafe impl Growable for WaveliftDxbcSettings {}
 
 mirrors! {
     WaveliftDxbcSettings = Settings {
-        sets, first_bindings, rasterizer_samples, rasterized_stream, lock_step,
+        sets, first_bindings, rasterizer_samples, unbounded_length, rasterized_stream, lock_step,
     }
 }
 

@@ -242,6 +242,7 @@ pub enum WaveliftFeature {
     SubgroupVote,
     SubgroupBallot,
     SubgroupShuffle,
+    DynamicBroadcast,
 }
 
 choices! {
@@ -276,6 +277,6 @@ choices! {
         FmaFloat32, FmaFloat64, BufferInt64Atomics, DeviceAddresses, MemoryModel, FloatControls2,
         MaximalReconvergence, SubgroupClock, DescriptorIndexing, RobustImageAccess,
         RobustImageAccess2, CubeArrays, MinLod, GatherOffsets, SparseResidency, MultisampledStorage,
-        ImageInt64Atomics, SubgroupVote, SubgroupBallot, SubgroupShuffle,
+        ImageInt64Atomics, SubgroupVote, SubgroupBallot, SubgroupShuffle, DynamicBroadcast,
     }
 }

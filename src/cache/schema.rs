@@ -94,7 +94,7 @@ records! {
     Semantic { name, index }
     Settings {
         sets, first_bindings, placements, bound_sizes, lock_step, rasterizer_samples, stream_output,
-        rasterized_stream,
+        rasterized_stream, unbounded_length = None,
     }
     Placement { stage, what, set, number }
     BoundSize { stage, register, bytes }
@@ -115,7 +115,7 @@ choices! {
         FloatControls2 = 34, MaximalReconvergence = 35, SubgroupClock = 36, DescriptorIndexing = 37,
         RobustImageAccess = 38, RobustImageAccess2 = 39, CubeArrays = 40, MinLod = 41,
         GatherOffsets = 42, SparseResidency = 43, MultisampledStorage = 44, ImageInt64Atomics = 45,
-        SubgroupVote = 46, SubgroupBallot = 47, SubgroupShuffle = 48,
+        SubgroupVote = 46, SubgroupBallot = 47, SubgroupShuffle = 48, DynamicBroadcast = 49,
     }
     Api { Vulkan = 0, WebGpu = 1, Metal = 2, Direct3D12 = 3, OpenGl = 4 }
     Joining { List = 0, Strip = 1, Fan = 2 }

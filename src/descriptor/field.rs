@@ -133,6 +133,7 @@ pub(crate) mod sampler {
         DEPTH_COMPARE      (0, 12, 3)  (0, 12, 3);
         FORCE_UNNORMALIZED (0, 15, 1)  (0, 15, 1);
         FORCE_DEGAMMA      (0, 20, 1)  (0, 20, 1);
+        TRUNC_COORD        (0, 27, 1)  (0, 27, 1);
         DISABLE_CUBE_WRAP  (0, 28, 1)  (0, 28, 1);
         FILTER_MODE        (0, 29, 2)  (0, 29, 2);
         SKIP_DEGAMMA       _           (0, 31, 1);

@@ -20,6 +20,11 @@ pub(crate) enum NumberKind {
     Float = 7,
     /// As `Unorm`, then the sRGB curve on all but the fourth component.
     Srgb = 9,
+    /// The last four are [biased](Self::unbiased), and only GCN2's images have them.
+    Ubnorm = 10,
+    UbnormNoZero = 11,
+    Ubint = 12,
+    Ubscaled = 13,
 }
 
 impl NumberKind {
@@ -34,8 +39,23 @@ impl NumberKind {
             6 => Self::SnormNoZero,
             7 => Self::Float,
             9 => Self::Srgb,
+            10 => Self::Ubnorm,
+            11 => Self::UbnormNoZero,
+            12 => Self::Ubint,
+            13 => Self::Ubscaled,
             _ => return None,
         })
+    }
+
+    /// For a kind whose zero lies halfway up, the one that reads the same with the top bit flipped.
+    pub(crate) const fn unbiased(self) -> Option<Self> {
+        match self {
+            Self::Ubnorm => Some(Self::Snorm),
+            Self::UbnormNoZero => Some(Self::SnormNoZero),
+            Self::Ubint => Some(Self::Sint),
+            Self::Ubscaled => Some(Self::Sscaled),
+            _ => None,
+        }
     }
 }
 
@@ -208,6 +228,7 @@ impl Format {
             (_, Encoding::Fmask, _) => Uint,
             // The hardware does not convert 32-bit components.
             (Unorm | Snorm | Uscaled | Sscaled | SnormNoZero, Encoding::Plain, 32) => Float,
+            (kind, _, 32) if kind.unbiased().is_some() => return None,
             // Games read stencil in this way, for its bits.
             (Float, Encoding::Plain, 8) if data.bytes == 1 => Uint,
             (Srgb, Encoding::Compressed(4..=6), _) => Unorm,
@@ -295,7 +316,7 @@ impl Format {
     pub fn numeric_class(self) -> NumericClass {
         match self.kind {
             NumberKind::Uint => NumericClass::Uint,
-            NumberKind::Sint => NumericClass::Sint,
+            NumberKind::Sint | NumberKind::Ubint => NumericClass::Sint,
             _ => NumericClass::Float,
         }
     }

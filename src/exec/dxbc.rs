@@ -14,9 +14,6 @@ use crate::{
     ViewFormat, ViewType,
 };
 
-/// The most elements that are bound of one array.
-const MAX_ELEMENTS: u32 = 4096;
-
 impl Runner<'_> {
     /// The interpreter plays `options.target`. For a device, that must be its own.
     pub fn run_dxbc(self, request: &DxbcRequest, options: &Options) -> Result<Outcome, RunError> {
@@ -156,13 +153,12 @@ impl<'a> Host<'a> {
         Registers { first, count }: Registers,
         stage: Stage,
     ) -> Result<Vec<Option<usize>>, RunError> {
+        let most = DxbcRequest::MAX_ELEMENTS;
         let too_many =
-            || RunError::Binding(format!("the range at {first} has over {MAX_ELEMENTS} registers"));
-        let mut elements = vec![
-            None;
-            Some(count.unwrap_or(1)).filter(|&it| it <= MAX_ELEMENTS).ok_or_else(too_many)?
-                as usize
-        ];
+            || RunError::Binding(format!("the range at {first} has over {most} registers"));
+        let length = count.unwrap_or_else(|| self.request.unbounded_length());
+        let mut elements =
+            vec![None; Some(length).filter(|&it| it <= most).ok_or_else(too_many)? as usize];
         for (at, (slot, _)) in self.request.state().bindings.iter().enumerate() {
             let is_alike = Register { index: first.index, ..slot.register } == first
                 && slot.stage.is_none_or(|it| it == stage);
@@ -172,11 +168,7 @@ impl<'a> Host<'a> {
                 .checked_sub(first.index)
                 .filter(|&it| is_alike && count.is_none_or(|count| it < count));
             let Some(element) = element else { continue };
-            if element >= MAX_ELEMENTS {
-                return Err(too_many());
-            }
-            elements.resize(elements.len().max(element as usize + 1), None);
-            let known = &mut elements[element as usize];
+            let known = elements.get_mut(element as usize).ok_or_else(too_many)?;
             *known = known.filter(|_| slot.stage.is_none()).or(Some(at));
         }
         Ok(elements)

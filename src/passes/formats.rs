@@ -133,6 +133,10 @@ pub fn decode_component<'b>(
         NumberKind::Float if width == 16 => f16_to_f32(word >> offset, target),
         // The small floats are halves without a sign or the last digits.
         NumberKind::Float => f16_to_f32(unsigned() << (15 - width), target),
+        biased => {
+            let flipped = word ^ 1u32 << (offset + width - 1);
+            return decode_component(unbiased(biased), flipped, place, target);
+        }
     };
     value.cast()
 }
@@ -166,8 +170,16 @@ pub fn encode_component<'b>(
         NumberKind::Sscaled => number().max(least as f32).min(largest as f32),
         NumberKind::Snorm => round(number().max(-1.0).min(1.0) * largest as f32),
         NumberKind::SnormNoZero => round(number().max(-1.0).min(1.0) * (mask as f32 / 2.0) - 0.5),
+        biased => {
+            return encode_component(unbiased(biased), component, width, target)
+                ^ 1u32 << (width - 1);
+        }
     };
     signed.unary::<u32>(Op::FToS) & mask
+}
+
+fn unbiased(kind: NumberKind) -> NumberKind {
+    kind.unbiased().expect("the other kinds have conversions of their own")
 }
 
 fn saturate(x: F32) -> F32 {
@@ -240,8 +252,10 @@ mod tests {
     #[test]
     fn every_format_round_trips() {
         // One bit is too few for a signed fraction.
-        let lossy =
-            |f: Format| f.kind() == NumberKind::Snorm && f.components().any(|c| c.width == 1);
+        let lossy = |f: Format| {
+            matches!(f.kind(), NumberKind::Snorm | NumberKind::Ubnorm)
+                && f.components().any(|c| c.width == 1)
+        };
         let formats = (0..2048).filter_map(Format::from_code);
         for format in formats.filter(|&format| is_convertible(format) && !lossy(format)) {
             let bits: u32 = format.components().map(|component| component.width).sum();
@@ -265,6 +279,9 @@ mod tests {
         use NumberKind::*;
         assert_eq!(decoded(format(3, Snorm), 0x7f80), [-1.0, 1.0, 0.0, 1.0]);
         assert_eq!(decoded(format(1, SnormNoZero), 0xff)[0], -1.0 / 255.0);
+        assert_eq!(decoded(format(10, Ubnorm), 0xff80_0100), [-1.0, -1.0, 0.0, 1.0]);
+        assert_eq!(decoded(format(3, UbnormNoZero), 0x8000), [-1.0, 1.0 / 255.0, 0.0, 1.0]);
+        assert_eq!(decoded(format(3, Ubscaled), 0x8300), [-128.0, 3.0, 0.0, 1.0]);
         assert_eq!(decoded(format(9, Sscaled), 0x8000_0bff), [-1.0, 2.0, 0.0, -2.0]);
         assert_eq!(decoded(format(5, Float), 0xc000_0001), [2f32.powi(-24), -2.0, 0.0, 1.0]);
         assert_eq!(decoded(format(6, Float), 0xf820_03e0), [1.5, 2.0, f32::INFINITY, 1.0]);

@@ -84,6 +84,9 @@ pub(crate) struct DxbcRequest {
 }
 
 impl DxbcRequest {
+    /// The most elements that are bound of one array.
+    pub(crate) const MAX_ELEMENTS: u32 = 4096;
+
     pub(crate) fn of_container(bytes: Vec<u8>) -> Result<Self, crate::Error> {
         let stage = Container::parse(&bytes)?.profile().stage;
         let shaders = vec![Shader { stage, bytes, class_instances: Vec::new() }];
@@ -139,12 +142,19 @@ impl DxbcRequest {
         lower_debugging(&self.containers(), options, self.debugging.if_on())
     }
 
+    /// Enough for any unbounded range to reach the last register that is bound, and one after it.
+    pub(crate) fn unbounded_length(&self) -> u32 {
+        let registers = self.state.bindings.iter().map(|(slot, _)| slot.register.index);
+        registers.max().unwrap_or(0).saturating_add(2).min(Self::MAX_ELEMENTS)
+    }
+
     /// `options`, with what the request says of its state.
     pub(crate) fn options(&self, options: &Options) -> Options {
         let (file, mut options) = (&self.file, options.clone());
         let settings = &mut options.direct3d;
         settings.lock_step |= file.lock_step;
         settings.rasterized_stream = file.rasterized_stream.0;
+        settings.unbounded_length = Some(self.unbounded_length());
         settings.stream_output = file.stream_output.iter().map(Captured::to_setting).collect();
         for (slot, contents) in &self.state.bindings {
             if let (RegisterClass::ConstantBuffer, Contents::Words { words, .. }) =

@@ -21,6 +21,7 @@ pub struct Usage {
 enum Recipe {
     Core(Spv),
     Extended(Glsl),
+    Round(Glsl),
     /// The instruction, and the one that gives its inverse.
     Compare(Spv, Spv),
     /// For integers, and for booleans.
@@ -90,10 +91,10 @@ const fn recipe(op: Op) -> Recipe {
         Op::FMin        => Extended(Glsl::NMin),
         Op::FMax        => Extended(Glsl::NMax),
         Op::FClamp      => Extended(Glsl::NClamp),
-        Op::Floor       => Extended(Glsl::Floor),
-        Op::Ceil        => Extended(Glsl::Ceil),
-        Op::Trunc       => Extended(Glsl::Trunc),
-        Op::RoundEven   => Extended(Glsl::RoundEven),
+        Op::Floor       => Round(Glsl::Floor),
+        Op::Ceil        => Round(Glsl::Ceil),
+        Op::Trunc       => Round(Glsl::Trunc),
+        Op::RoundEven   => Round(Glsl::RoundEven),
         Op::FEq         => Compare(Spv::FOrdEqual, Spv::FUnordNotEqual),
         Op::FLt         => Compare(Spv::FOrdLessThan, Spv::FUnordGreaterThanEqual),
         Op::FLe         => Compare(Spv::FOrdLessThanEqual, Spv::FUnordGreaterThan),
@@ -122,7 +123,8 @@ impl Writer<'_> {
         let [x, y, z, _] = inst.args;
         let id = match recipe(inst.op) {
             Recipe::Core(op) => self.apply(op, ty, inst, reads),
-            Recipe::Extended(op) => {
+            Recipe::Round(_) if self.rounds_by_sums(inst) => self.round_by_sums(inst),
+            Recipe::Extended(op) | Recipe::Round(op) => {
                 let operands = self.operands(inst, reads);
                 self.extended(op, ty, &operands[..inst.operands().len()])
             }

@@ -15,6 +15,7 @@ mod header;
 mod images;
 mod memory;
 mod modes;
+mod rounding;
 mod section;
 mod spec;
 mod stage;

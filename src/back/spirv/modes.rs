@@ -163,8 +163,10 @@ impl Writer<'_> {
                 set(out, mode::SAMPLE_INTERLOCK_ORDERED, &[]);
             }
         }
-        if modes.per_sample && !self.varyings.is_per_sample() {
-            // Vulkan has no mode for it, but takes a use of this input for one.
+        // Vulkan has no mode for it, but takes a use of this input for one. `Sample` on another
+        // input only allows it.
+        let reads_id = self.varyings.inputs.iter().any(|it| it.live && it.is(BuiltIn::SampleId));
+        if (modes.per_sample || self.varyings.is_per_sample()) && !reads_id {
             self.require(Feature::SampleRateShading, capability::SAMPLE_RATE_SHADING);
             let ty = self.word_type();
             let variable = self.input(built_in::SAMPLE_ID, ty);

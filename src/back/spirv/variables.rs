@@ -90,10 +90,7 @@ impl Writer<'_> {
         match memory {
             Memory::Shared => {
                 let bytes = u64::from(setup.shared_words) * 4;
-                let limit = match setup.modes {
-                    Modes::Mesh(_) => target.graphics.mesh_shared_memory_bytes,
-                    _ => target.shared_memory_bytes,
-                };
+                let limit = target.shared_bytes_in(setup.modes);
                 self.check_limit("bytes of shared memory", bytes, limit);
                 let ty = self.array_type(element, setup.shared_words);
                 self.variables.shared = self.array_variable(storage::WORKGROUP, ty, element);

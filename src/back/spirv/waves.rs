@@ -28,6 +28,9 @@ impl Writer<'_> {
             }
             Op::ReadLane => {
                 self.require(Feature::SubgroupBallot, capability::GROUP_NON_UNIFORM_BALLOT);
+                if self.func.constant(inst.args[1]).is_none() {
+                    self.require(Feature::DynamicBroadcast, capability::GROUP_NON_UNIFORM_BALLOT);
+                }
                 self.across_subgroup(Spv::GroupNonUniformBroadcast, Type::B32, inst)
             }
             Op::Shuffle => {

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::memory::update;
+use super::memory::{Memories, update};
 use super::registers::{Registers, Words, split};
 use crate::exec::texture::{Detail, Lookup, Sampling, Texel};
 use crate::exec::{Bound, Dispatch};
@@ -18,10 +18,10 @@ pub struct Lane<'a> {
 
 impl Lane<'_> {
     /// What it gives, or else what it wrongly reaches for.
-    pub fn run(&self, dispatch: &mut Dispatch) -> Result<Words, String> {
-        let Dispatch { bindings, images, .. } = dispatch;
+    pub fn run(&self, memories: &mut Memories) -> Result<Words, String> {
+        let Dispatch { bindings, images, .. } = memories.dispatch;
         let (op, call) = (self.inst.op, self.call);
-        let Some(Bound::Images(views) | Bound::TexelBuffers(views)) =
+        let Some(bound @ (Bound::Images(views) | Bound::TexelBuffers(views))) =
             bindings.get(usize::from(call.image))
         else {
             return Err("an image that is not bound".into());
@@ -36,6 +36,14 @@ impl Lane<'_> {
             level,
             sample: self.word(Operand::Sample),
         };
+        let is_unchecked = matches!(bound, Bound::TexelBuffers(_)) && !memories.robustness.buffers;
+        if is_unchecked && view.bits(image, texel).is_none() {
+            return Err(format!("texel {} of a buffer of {}", coordinates[0], image.size[0]));
+        }
+        let needs_level = op == Op::ImageSize || op == Op::ImageLoad && !memories.robustness.levels;
+        if needs_level && level as usize >= view.levels.len() {
+            return Err(format!("level {level} of {}", view.levels.len()));
+        }
         Ok(match op {
             _ if call.residency => [1; 4],
             Op::ImageLoad => view.load(image, texel),
@@ -50,7 +58,7 @@ impl Lane<'_> {
                 split(old as u64)
             }),
             Op::ImageSize => {
-                let [x, y, z] = view.size(image, level).ok_or("a level that does not exist")?;
+                let [x, y, z] = view.size(image, level).unwrap_or_default();
                 [x, y, z, 0]
             }
             Op::ImageLevels => [image.samples.max(view.levels.len() as u32); 4],

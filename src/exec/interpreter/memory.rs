@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::POISON;
 use super::registers::{Words, join, split};
+use super::{POISON, Robustness};
 use crate::exec::{Bound, Dispatch};
 use crate::ir::{AtomicOp, Denormals, Function, Inst, Memory, Op, Setup, Type, evaluate};
 
@@ -16,11 +16,11 @@ pub struct Memories<'a> {
     /// That of each thread of the workgroup in turn.
     private: Vec<u32>,
     private_words: usize,
-    is_robust: bool,
+    pub robustness: Robustness,
 }
 
 impl<'a> Memories<'a> {
-    pub fn new(dispatch: &'a mut Dispatch, setup: Setup, is_robust: bool) -> Self {
+    pub fn new(dispatch: &'a mut Dispatch, setup: Setup, robustness: Robustness) -> Self {
         for &place in &dispatch.pointers {
             let pointer = &mut dispatch.arena[place..place + 2];
             pointer.copy_from_slice(&split(join(pointer) + ARENA_ADDRESS)[..2]);
@@ -32,7 +32,7 @@ impl<'a> Memories<'a> {
             shared: vec![0; setup.shared_words as usize],
             private,
             private_words,
-            is_robust,
+            robustness,
         }
     }
 
@@ -73,7 +73,10 @@ impl<'a> Memories<'a> {
         let (count, length) = (ty.word_count(), words.len());
         match start + count as u64 {
             end if end <= length as u64 => Ok(&mut words[start as usize..end as usize]),
-            _ if self.is_robust && op != Op::Atomic && matches!(memory, Memory::Buffer(_)) => {
+            _ if self.robustness.buffers
+                && op != Op::Atomic
+                && matches!(memory, Memory::Buffer(_)) =>
+            {
                 // A device may compute the byte offset in 32 bits.
                 let rest = (start < 1 << 30).then(|| &mut words[length.min(start as usize)..]);
                 rest.ok_or_else(|| format!("word {start} of {memory}, whose offset may wrap"))

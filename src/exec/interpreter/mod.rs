@@ -34,8 +34,16 @@ pub struct Interpreter {
     pub max_steps: u64,
     /// Also finds the barriers that a wave lacks, which would be a fault of the recompiler.
     pub checks_order: bool,
-    /// Plays `robustBufferAccess2`: past a buffer's end, a word reads as zero and is not stored.
-    pub is_robust: bool,
+    pub robustness: Robustness,
+}
+
+/// What a device checks besides a texel's coordinates. Any other access out of range is a fault.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Robustness {
+    /// `robustBufferAccess2`: past a buffer's end, a word or a texel reads as zero and is not stored.
+    pub buffers: bool,
+    /// `robustImageAccess2`: so does a level that does not exist.
+    pub levels: bool,
 }
 
 /// Why a dispatch was stopped.
@@ -68,7 +76,7 @@ impl Default for Interpreter {
         Self {
             max_steps: 1_000_000_000,
             checks_order: cfg!(any(test, debug_assertions)),
-            is_robust: false,
+            robustness: Robustness::default(),
         }
     }
 }
@@ -76,7 +84,8 @@ impl Default for Interpreter {
 impl Interpreter {
     /// Takes on what a target has enabled.
     pub fn playing(self, target: &crate::Target) -> Self {
-        Self { is_robust: target.robust_buffer_access2, ..self }
+        let (buffers, levels) = (target.robust_buffer_access2, target.robust_image_access2);
+        Self { robustness: Robustness { buffers, levels }, ..self }
     }
 
     /// Runs a function that passes the verifier at [`Level::Host`](crate::ir::Level::Host).
@@ -94,7 +103,7 @@ impl Interpreter {
         if count.contains(&0) {
             return Ok(());
         }
-        let memories = Memories::new(dispatch, func.setup, self.is_robust);
+        let memories = Memories::new(dispatch, func.setup, self.robustness);
         let mut group = Workgroup::new(memories, count, self.max_steps);
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
         for id in rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z])) {

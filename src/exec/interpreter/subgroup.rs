@@ -140,6 +140,14 @@ impl<'a> Subgroup<'a> {
                 return Err(format!("thread {} divides by zero", self.thread(lane)));
             }
         }
+        if let (Op::UField | Op::SField | Op::InsertField, &[.., offset, count]) =
+            (op, inst.operands())
+        {
+            let [offset, count] = [offset, count].map(|it| self.registers.read(it));
+            if let Some(lane) = self.active.iter().find(|&at| offset.at(at) + count.at(at) > 32) {
+                return Err(format!("thread {} has a field past its word", self.thread(lane)));
+            }
+        }
         let compute = |args| evaluate(op, ty, args, denormals);
         Ok(self.registers.map(value, inst.operands(), &self.active, compute))
     }
@@ -357,9 +365,8 @@ impl<'a> Subgroup<'a> {
         self.results.clear();
         self.results.resize(self.size as usize, [0; 4]);
         for lane in bits(lanes) {
-            self.results[lane] = (Lane { inst, call, registers, lane }
-                .run(group.memories.dispatch))
-            .map_err(|place| format!("thread {} accesses {place}", self.thread(lane)))?;
+            self.results[lane] = (Lane { inst, call, registers, lane }.run(&mut group.memories))
+                .map_err(|place| format!("thread {} accesses {place}", self.thread(lane)))?;
         }
         self.registers.set_words(value, &self.results);
         Ok(STEPS_PER_TEXEL * lanes.count_ones() as usize)

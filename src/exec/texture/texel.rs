@@ -48,6 +48,7 @@ pub fn decode_component(kind: NumberKind, bits: u32, width: u32) -> u32 {
     }
     let signed = (bits << (32 - width)) as i32 >> (32 - width);
     let (mask, unorm) = (f64::from(ones(width)), f64::from(bits) / f64::from(ones(width)));
+    let centred = bits as i32 - (1 << (width - 1));
     let value = match kind {
         NumberKind::Uint => return bits,
         NumberKind::Sint => return signed as u32,
@@ -56,6 +57,10 @@ pub fn decode_component(kind: NumberKind, bits: u32, width: u32) -> u32 {
         NumberKind::Unorm => unorm,
         NumberKind::Snorm => (f64::from(signed) / f64::from(ones(width - 1).max(1))).max(-1.0),
         NumberKind::SnormNoZero => f64::from(2 * signed + 1) / mask,
+        NumberKind::Ubint => return centred as u32,
+        NumberKind::Ubscaled => centred.into(),
+        NumberKind::Ubnorm => (f64::from(centred) / f64::from(ones(width - 1).max(1))).max(-1.0),
+        NumberKind::UbnormNoZero => f64::from(2 * centred + 1) / mask,
         NumberKind::Srgb if unorm <= 0.04045 => unorm / 12.92,
         NumberKind::Srgb => ((unorm + 0.055) / 1.055).powf(2.4),
         NumberKind::Float => {
@@ -81,7 +86,12 @@ fn encode_component(kind: NumberKind, component: u32, width: u32) -> u32 {
     let value = f32::from_bits(component);
     let scaled = |x: f32, scale: f32| (x * scale).round_ties_even() as i32 as u32;
     let (unit, signed_unit) = (value.clamp(0.0, 1.0), value.clamp(-1.0, 1.0));
+    let biased = |signed| encode_component(signed, component, width).wrapping_add(1 << (width - 1));
     match kind {
+        NumberKind::Ubint => biased(NumberKind::Sint),
+        NumberKind::Ubscaled => biased(NumberKind::Sscaled),
+        NumberKind::Ubnorm => biased(NumberKind::Snorm),
+        NumberKind::UbnormNoZero => biased(NumberKind::SnormNoZero),
         NumberKind::Uint => component.min(mask),
         NumberKind::Sint => (component as i32).clamp(!largest, largest) as u32,
         NumberKind::Uscaled => (value as u32).min(mask),

@@ -114,6 +114,7 @@ impl Physical {
             .shader_output_layer(target.supports(Feature::OutputLayer))
             .shader_output_viewport_index(target.supports(Feature::OutputViewportIndex))
             .vulkan_memory_model(true)
+            .subgroup_broadcast_dynamic_id(target.subgroup_operations)
             .timeline_semaphore(cfg!(test))
             .shader_float16(target.float16)
             .shader_buffer_int64_atomics(target.buffer_int64_atomics)

@@ -18,6 +18,9 @@ pub struct Settings {
     pub placements: Vec<Placement>,
     /// Constant buffers that are not bound at the size that they declare.
     pub bound_sizes: Vec<BoundSize>,
+    /// How many descriptors the host binds to each unbounded range. An index past them takes the
+    /// last. Without it, nothing keeps such an index within the binding.
+    pub unbounded_length: Option<u32>,
     /// Runs a group's accesses to shared memory in lock step, by adding barriers around each
     /// write. Games that were tested only on wide hardware may need it.
     pub lock_step: bool,
@@ -36,6 +39,7 @@ impl Default for Settings {
             first_bindings: [0; 4],
             placements: Vec::new(),
             bound_sizes: Vec::new(),
+            unbounded_length: None,
             lock_step: false,
             rasterizer_samples: 1,
             stream_output: Vec::new(),

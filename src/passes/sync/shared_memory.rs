@@ -9,7 +9,7 @@ use crate::ir::{
 
 /// Whether LDS is too large, or has 64-bit atomics, which an array of words cannot take.
 pub fn needs_buffer(func: &Function, target: &Target) -> bool {
-    let is_large = func.setup.shared_words > target.shared_memory_bytes / 4;
+    let is_large = func.setup.shared_words > target.shared_bytes_in(func.setup.modes) / 4;
     let needs = |inst: &Inst| is_large || (inst.op, inst.ty) == (Op::Atomic, Type::B64);
     func.setup.shared_words > 0 && func.iter().any(|(_, inst)| needs(inst) && is_shared(inst))
 }

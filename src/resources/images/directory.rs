@@ -27,6 +27,7 @@ pub mod layout {
     pub const UNNORMALIZED: (Field, u32, u32) = (sampler::FORCE_UNNORMALIZED, 1, 1);
     pub const LINEAR: (Field, u32, u32) = (sampler::MAG_FILTER, 2, 1);
     pub const COMPARE: (Field, u32, u32) = (sampler::DEPTH_COMPARE, 3, 3);
+    pub const TRUNCATES: (Field, u32, u32) = (sampler::TRUNC_COORD, 6, 1);
 
     pub const MISS_ROWS: u32 = 256;
     pub const MISS_ROW_WORDS: u32 = 9;
@@ -256,7 +257,7 @@ fn list_samplers(
 ) -> Vec<u32> {
     let mut places = FxHashMap::default();
     let entries = samplers.map(|sampler| {
-        let traits = [layout::UNNORMALIZED, layout::LINEAR, layout::COMPARE]
+        let traits = [layout::UNNORMALIZED, layout::LINEAR, layout::COMPARE, layout::TRUNCATES]
             .map(|(field, shift, width)| (sampler.get(field) % (1 << width)) << shift);
         element(sampler, list, &mut places) | traits.iter().sum::<u32>() | 1
     });

@@ -153,6 +153,13 @@ impl<'b> Resources<'b> {
             site.shape.checks_bytes = b.lit(true);
             self.cut_short = true;
         }
+        // Such a binding has no padding for an atomic that ends past the last record.
+        if view.is_robust
+            && request.op == Op::GuestAtomic
+            && !site.is_within_record(request.bytes())
+        {
+            site.shape.checks_bytes = b.lit(true);
+        }
         let usage = self.plan.buffers[choice.first].usage;
         // Scalar instructions may reach further than vector ones.
         let ends_with_binding = usage.scalar == is_scalar;

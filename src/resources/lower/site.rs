@@ -130,8 +130,10 @@ impl<'b> Site<'b> {
     /// Checks all `bytes` at once, so that the parts of an element pass or fail together.
     pub fn all_or_nothing(&self, bytes: U32<'b>) -> Self {
         let allowed = self.in_range(0, bytes);
-        // The parts of a swizzled element lie apart, where the first check does not reach.
-        Self { allowed, shape: self.shape.checked_where(self.shape.swizzled), ..*self }
+        // The first check does not reach the parts of a swizzled element, which lie apart. And
+        // scratch has no padding for those that GCN2 lets pass its end.
+        let checks_parts = self.shape.swizzled | matches!(self.backing, Backing::Private);
+        Self { allowed, shape: self.shape.checked_where(checks_parts), ..*self }
     }
 
     /// The same without checks, if just those of `bytes` are out of range that lie past the size.
@@ -143,8 +145,7 @@ impl<'b> Site<'b> {
             limit(self.position(), most) + limit(self.scalar_offset, most)
         } else {
             let stride = shape.stride.constant()? as u32;
-            let is_within = self.offset.possible_bits() <= stride.checked_sub(bytes)?;
-            if !is_within || self.scalar_offset.value != Value::ZERO {
+            if !self.is_within_record(bytes) {
                 return None;
             }
             shape.position(limit(self.index, most.div_ceil(stride)), self.offset)
@@ -154,6 +155,12 @@ impl<'b> Site<'b> {
             coherent: self.coherent,
             ..Self::new(self.backing, shape, self.size, position)
         })
+    }
+
+    /// Whether `bytes` bytes surely end within the record that they start in.
+    pub fn is_within_record(&self, bytes: u32) -> bool {
+        let end = u64::from(self.offset.possible_bits()) + u64::from(bytes);
+        self.scalar_offset.value == Value::ZERO && Some(end) <= self.shape.stride.constant()
     }
 
     /// Whether the hardware might allow it although it lies past the records.

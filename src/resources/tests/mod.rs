@@ -2,6 +2,7 @@
 
 mod addressing;
 mod atomics;
+mod bounds;
 mod formats;
 mod paths;
 mod pointers;

@@ -18,12 +18,17 @@ fn edge_values(ty: Type) -> Vec<u64> {
     let (floats, sign, others) = match ty {
         Type::Bool => return vec![0, 1],
         Type::B64 => {
-            (floats.map(f64::to_bits), 1 << 63, [f64::MAX.to_bits(), 1 << 52, 0xffff_ffff])
+            let past_f32 = 1_073_741_824.75f64.to_bits();
+            (
+                floats.map(f64::to_bits),
+                1 << 63,
+                [f64::MAX.to_bits(), 1 << 52, 0xffff_ffff, past_f32],
+            )
         }
         _ => (
             floats.map(|x| (x as f32).to_bits().into()),
             1 << 31,
-            [0x7f7f_ffff, 1 << 23, 0x1234_5679],
+            [0x7f7f_ffff, 1 << 23, 0x1234_5679, 0x4aff_ffff],
         ),
     };
     let small = [0, 1, 5, 31, 32, 33, 63, 64, sign - 1];

@@ -97,7 +97,7 @@ impl Session<'_> {
         let memories = Memories::new(
             self.dispatch,
             Setup { group_size: [size, 1, 1], ..func.setup },
-            self.interpreter.is_robust,
+            self.interpreter.robustness,
         );
         let mut group = Workgroup::new(memories, [1; 3], self.interpreter.max_steps);
         group.steps = self.steps;

@@ -185,7 +185,10 @@ impl<'b> Lifter<'b> {
             let counter = Variable::EMITTED[usize::from(stream)];
             let emitted = b.val::<u32>(self.variables.get(counter));
             let vertex = b.val::<u32>(b.under(exec.value, emitted.value));
-            let active = exec & vertex.lt(self.ring.words - copy.last_word);
+            // A host has one limit for all streams together.
+            let counts = Variable::EMITTED.map(|it| b.under(exec.value, self.variables.get(it)));
+            let total = counts.into_iter().fold(b.lit(0), |sum, it| sum + b.val::<u32>(it));
+            let active = exec & total.lt(self.ring.words - copy.last_word);
             let first_word = vertex + self.ring.first;
             let mut inliner = AtVertex { active, first_word, stream, offset: self.offset };
             let Ok(()) = ir::rewrite(&copy.func, b, &mut inliner);

@@ -6,7 +6,8 @@
 
 use super::Lifter;
 use super::calls::{Labels, Routine};
-use super::variables::Variable;
+use super::stage::emits;
+use super::variables::{EMITTED, Variable};
 use crate::ErrorKind;
 use crate::front::dxbc::code::{Code, Instruction};
 use crate::front::dxbc::opcode::Opcode;
@@ -125,13 +126,10 @@ impl<'a> Lifter<'a> {
                     self.close_scope();
                 }
             }
-            Break | Continue | Ret => {
-                self.jump(instruction.opcode);
-                self.skip_block();
-            }
-            BreakC => self.jump_if(instruction, Break),
-            ContinueC => self.jump_if(instruction, Continue),
-            RetC => self.jump_if(instruction, Ret),
+            Break | Continue | Ret => self.leave_block(instruction.opcode),
+            BreakC => self.test_and_jump(instruction, Break),
+            ContinueC => self.test_and_jump(instruction, Continue),
+            RetC => self.test_and_jump(instruction, Ret),
             _ => self.call(instruction),
         }
     }
@@ -301,8 +299,17 @@ impl<'a> Lifter<'a> {
         self.variables.set(skipping, Value::TRUE);
     }
 
-    fn jump_if(&mut self, instruction: &Instruction, kind: Opcode) {
+    pub(super) fn leave_block(&mut self, kind: Opcode) {
+        self.jump(kind);
+        self.skip_block();
+    }
+
+    fn test_and_jump(&mut self, instruction: &Instruction, kind: Opcode) {
         let condition = self.condition(instruction);
+        self.jump_if(condition, kind);
+    }
+
+    pub(super) fn jump_if(&mut self, condition: Bool, kind: Opcode) {
         self.variables.begin_if(self.b, condition.value);
         self.jump(kind);
         self.begin_guard();
@@ -341,6 +348,9 @@ impl<'a> Lifter<'a> {
             if matches!(instruction.opcode, Opcode::Call | Opcode::CallC | Opcode::FCall) {
                 self.variables.registers().for_each(|it| carry(&mut self.variables, it));
                 break;
+            }
+            if emits(instruction.opcode) {
+                carry(&mut self.variables, EMITTED);
             }
             for operand in &code.operands(instruction)[..instruction.opcode.destinations()] {
                 for first in super::operands::reach(operand, &self.variables).step_by(4) {

@@ -27,6 +27,8 @@ enum Source {
     Truth(Input),
     /// Direct3D gives the position's w, and Vulkan its reciprocal.
     Reciprocal(Input),
+    /// The position's x or y at the pixel's centre, where Vulkan gives the sample's.
+    Centre(Input, u8),
 }
 
 pub struct Inputs {
@@ -68,7 +70,13 @@ impl<'a> Lifter<'a> {
     }
 
     /// The built-in that an input is in this stage.
-    fn built_in_input(&self, element: &Element) -> Option<BuiltIn> {
+    fn built_in_input(&self, element: &Element, neighbours: Neighbours) -> Option<BuiltIn> {
+        // The built-in has lost an index that is out of range, but the location has not.
+        let has_location = || {
+            let is_named =
+                |it: &Varying| it.semantic.as_ref().is_some_and(|it| it.matches(&element.semantic));
+            neighbours.previous.is_some_and(|outputs| outputs.iter().any(is_named))
+        };
         Some(match (element.system_value?, self.stage) {
             (SystemValue::VertexId, Stage::Vertex) => BuiltIn::VertexIndex,
             (SystemValue::InstanceId, Stage::Vertex) => BuiltIn::InstanceIndex,
@@ -77,7 +85,9 @@ impl<'a> Lifter<'a> {
             (SystemValue::Position, _) => BuiltIn::Position,
             (SystemValue::PrimitiveId, _) => BuiltIn::PrimitiveId,
             (SystemValue::RenderTargetArrayIndex, Stage::Pixel) => BuiltIn::Layer,
-            (SystemValue::ViewportArrayIndex, Stage::Pixel) => BuiltIn::ViewportIndex,
+            (SystemValue::ViewportArrayIndex, Stage::Pixel) if !has_location() => {
+                BuiltIn::ViewportIndex
+            }
             (SystemValue::IsFrontFace, Stage::Pixel) => BuiltIn::FrontFacing,
             (SystemValue::SampleIndex, Stage::Pixel) => BuiltIn::SampleId,
             _ => return None,
@@ -92,7 +102,9 @@ impl<'a> Lifter<'a> {
         {
             first = component;
             Varying::built_in(built_in)
-        } else if let Some(built_in) = self.built_in_input(&element).filter(|_| !is_patch) {
+        } else if let Some(built_in) =
+            self.built_in_input(&element, neighbours).filter(|_| !is_patch)
+        {
             let known = b.varyings().inputs.iter().find(|it| it.is(built_in)).cloned();
             known.unwrap_or(Varying {
                 semantic: Some(element.semantic),
@@ -114,6 +126,8 @@ impl<'a> Lifter<'a> {
         let (place, count) = (varying.place, varying.components);
         let is_interpolated = (self.stage, varying.class) == (Stage::Pixel, NumericClass::Float)
             && varying.interpolation != Interpolation::Flat;
+        let wants_centre = self.declared.runs_per_sample
+            && interpolation(self.declared.interpolations[register as usize]).1 == Sampling::Center;
         let input = b.declare_input(varying);
         for (at, component) in span.zip(first..count) {
             self.inputs.sources[usize::from(is_patch)][register as usize][usize::from(at)] =
@@ -127,6 +141,9 @@ impl<'a> Lifter<'a> {
                     Place::BuiltIn(BuiltIn::FrontFacing) => Source::Truth(input),
                     Place::BuiltIn(BuiltIn::FragCoord) if component == 3 => {
                         Source::Reciprocal(input)
+                    }
+                    Place::BuiltIn(BuiltIn::FragCoord) if component < 2 && wants_centre => {
+                        Source::Centre(input, component)
                     }
                     Place::Location(_) if is_interpolated => Source::Interpolated(input, component),
                     _ => Source::Plain(input, component),
@@ -232,6 +249,9 @@ impl<'a> Lifter<'a> {
             }
             (Source::Since(input, base), _) => b.read_input(input, 0) - b.read_built_in(base, 0),
             (Source::Truth(input), _) => to_mask(b.read_input(input, 0).ne(0)),
+            (Source::Centre(input, axis), _) => {
+                (b.read_input(input, axis).unary::<f32>(Op::Floor) + 0.5).cast()
+            }
             (Source::Reciprocal(input), _) => {
                 b.lit(1f32).divided_by(b.read_input(input, 3).cast()).cast()
             }

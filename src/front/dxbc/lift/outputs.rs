@@ -14,6 +14,9 @@ use crate::front::dxbc::{Element, StreamOutput, SystemValue};
 use crate::ir::{Output, U32};
 use crate::{BuiltIn, Feature, Modes, Place, Primitive, Rate, Stage, Varying};
 
+/// An index past Direct3D's viewports takes the first.
+const VIEWPORTS: u32 = 16;
+
 /// Outputs that are written together.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
@@ -30,7 +33,7 @@ struct Sink {
     component: u8,
     /// There is none for the size of a point, which is 1.
     variable: Option<Variable>,
-    is_tess_level: bool,
+    place: Place,
 }
 
 #[derive(Default)]
@@ -111,11 +114,10 @@ impl<'a> Lifter<'a> {
     ) {
         let group =
             if varying.rate == Rate::Patch { Group::Patch } else { Group::Stream(varying.stream) };
-        let is_tess_level =
-            varying.is(BuiltIn::TessLevelOuter) || varying.is(BuiltIn::TessLevelInner);
-        let (count, output) = (varying.components, self.b.declare_output(varying));
+        let (count, place) = (varying.components, varying.place);
+        let output = self.b.declare_output(varying);
         self.outputs.sinks.extend((first..count).zip(variables).map(|(component, variable)| {
-            Sink { group, output, component, variable: Some(variable), is_tess_level }
+            Sink { group, output, component, variable: Some(variable), place }
         }));
     }
 
@@ -204,7 +206,7 @@ impl<'a> Lifter<'a> {
                 output,
                 component: 0,
                 variable: None,
-                is_tess_level: false,
+                place: Place::BuiltIn(BuiltIn::PointSize),
             });
         }
     }
@@ -285,10 +287,17 @@ impl<'a> Lifter<'a> {
         let word = |sink: &Sink| {
             let word =
                 sink.variable.map_or_else(|| b.lit(1.0), |it| self.float(self.variables[it]));
-            match self.declared.max_tess_factor.filter(|_| sink.is_tess_level) {
+            use BuiltIn::{TessLevelInner, TessLevelOuter, ViewportIndex};
+            match (sink.place, self.declared.max_tess_factor) {
                 // A NaN stays, since it drops the patch.
-                Some(most) => word.gt(most).select(most, word).value,
-                None => word.value,
+                (Place::BuiltIn(TessLevelOuter | TessLevelInner), Some(most)) => {
+                    word.gt(most).select(most, word).value
+                }
+                (Place::BuiltIn(ViewportIndex), _) => {
+                    let index = word.cast::<u32>();
+                    index.lt(VIEWPORTS).select::<u32>(index, 0).value
+                }
+                _ => word.value,
             }
         };
         let runs = self

@@ -100,7 +100,8 @@ impl<'a> Lifter<'a> {
     fn element_of(&mut self, range: &Range, number: Index) -> U32<'a> {
         let offset = number.offset.wrapping_sub(range.register.index);
         let element = self.index(Index { offset, ..number });
-        range.count.map_or(element, |count| element.min(count - 1))
+        let count = range.count.or(self.settings.unbounded_length);
+        count.map_or(element, |count| element.min(count.saturating_sub(1)))
     }
 
     /// The array of all registers of a class, as the current instruction sees them.

@@ -3,19 +3,24 @@
 use super::Lifter;
 use super::operands::{ZEROS, with_modifiers};
 use super::outputs::Group;
-use crate::Stage;
+use super::variables::EMITTED;
 use crate::front::dxbc::code::Instruction;
 use crate::front::dxbc::opcode::Opcode;
 use crate::front::dxbc::operand::File;
-use crate::ir::{At, Derivative, Op};
+use crate::ir::{At, Derivative, Op, Value};
+use crate::{Modes, Stage};
+
+pub const fn emits(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Emit | EmitStream | EmitThenCut | EmitThenCutStream)
+}
 
 impl<'a> Lifter<'a> {
     pub(super) fn stage_instruction(&mut self, instruction: &Instruction) {
         use Opcode::*;
         let (b, opcode) = (self.b, instruction.opcode);
-        let emits = matches!(opcode, Emit | EmitStream | EmitThenCut | EmitThenCutStream);
-        if emits || matches!(opcode, Cut | CutStream) {
-            return self.emit_or_cut(emits, !matches!(opcode, Emit | EmitStream));
+        if emits(opcode) || matches!(opcode, Cut | CutStream) {
+            return self.emit_or_cut(emits(opcode), !matches!(opcode, Emit | EmitStream));
         }
         if !self.is_in(Stage::Pixel) {
             return;
@@ -48,10 +53,20 @@ impl<'a> Lifter<'a> {
             }
             Some(other) => return self.invalid(format!("`{}` is no stream", other.file.name())),
         };
-        if !self.is_in(Stage::Geometry) {
+        let (true, Modes::Geometry(modes)) =
+            (self.is_in(Stage::Geometry), self.declared.setup.modes)
+        else {
             return;
-        }
+        };
         if emits {
+            // Direct3D ends the shader at its limit, past which Vulkan promises nothing.
+            let emitted = self.b.val::<u32>(self.variables[EMITTED]);
+            match emitted.ge(modes.max_vertices) {
+                is_full if is_full.value == Value::TRUE => return self.leave_block(Opcode::Ret),
+                is_full if is_full.value == Value::FALSE => {}
+                is_full => self.jump_if(is_full, Opcode::Ret),
+            }
+            self.variables.set(EMITTED, (emitted + 1).value);
             self.write_outputs(Group::Stream(stream));
             self.b.emit_vertex(self.b.lit(true), stream);
         }

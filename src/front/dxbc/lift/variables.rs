@@ -13,6 +13,8 @@ pub type Variable = usize;
 
 /// The outputs that have registers of their own are the components of one more.
 pub const SPECIAL_OUTPUTS: Variable = 4 * REGISTERS;
+/// Its last component counts the vertices that a geometry shader has emitted.
+pub const EMITTED: Variable = SPECIAL_OUTPUTS + 3;
 pub const FIRST_TEMP: Variable = SPECIAL_OUTPUTS + 4;
 
 #[derive(Clone, Copy)]

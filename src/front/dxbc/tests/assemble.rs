@@ -1,13 +1,19 @@
 //! Builds containers from text, for what HLSL cannot ask for.
 //!
 //! The syntax is Microsoft's, except that a declaration lists its bare words as numbers, and
-//! lines may be joined by `;`.
+//! lines may be joined by `;`. A number after a colon is the choice that a declaration makes.
 
 use crate::front::dxbc::Container;
 use crate::front::dxbc::opcode::Opcode;
 use crate::front::dxbc::operand::File;
 
 pub const COMPUTE_5_0: u32 = 0x5_0050;
+pub const PIXEL_5_0: u32 = 0x0_0050;
+pub const VERTEX_5_0: u32 = 0x1_0050;
+pub const GEOMETRY_5_0: u32 = 0x2_0050;
+
+/// An element of a signature: the numbers of its system value and its type, and its mask.
+pub type Element = [u32; 3];
 
 /// The bits of an instruction's first word that a suffix sets.
 const SUFFIXES: [(&str, u32); 7] = [
@@ -22,17 +28,49 @@ const SUFFIXES: [(&str, u32); 7] = [
 
 /// A container with one chunk.
 pub fn container(tag: &[u8; 4], words: &[u32]) -> Vec<u8> {
-    let bytes = 4 * words.len() as u32;
-    let header = [0, 0, 0, 0, 1, 44 + bytes, 1, 36, u32::from_le_bytes(*tag), bytes];
-    let all = header.iter().chain(words).flat_map(|word| word.to_le_bytes());
+    chunks(&[(tag, words)])
+}
+
+fn chunks(chunks: &[(&[u8; 4], &[u32])]) -> Vec<u8> {
+    let (mut header, mut body) = (vec![0, 0, 0, 0, 1, 0, chunks.len() as u32], Vec::new());
+    let end = |body: &[u32]| 4 * (8 + chunks.len() + body.len()) as u32;
+    for (tag, words) in chunks {
+        header.push(end(&body));
+        body.extend([u32::from_le_bytes(**tag), 4 * words.len() as u32].iter().chain(*words));
+    }
+    header[5] = end(&body);
+    let all = header.iter().chain(&body).flat_map(|word| word.to_le_bytes());
     b"DXBC".iter().copied().chain(all).collect()
+}
+
+/// Element n is `An`, in register n.
+fn signature(elements: &[Element]) -> Vec<u32> {
+    let (count, name) = (elements.len() as u32, 8 + 24 * elements.len() as u32);
+    let records =
+        (0..).zip(elements).flat_map(|(at, &[value, ty, mask])| [name, at, value, ty, at, mask]);
+    [count, 8].into_iter().chain(records).chain([b'A'.into()]).collect()
 }
 
 /// A compute shader.
 pub fn assemble(source: &str) -> Vec<u8> {
-    let mut words = vec![COMPUTE_5_0, 0];
+    container(b"SHEX", &program(COMPUTE_5_0, source))
+}
+
+pub fn assemble_stage(
+    version: u32,
+    inputs: &[Element],
+    outputs: &[Element],
+    source: &str,
+) -> Vec<u8> {
+    let code = program(version, source);
+    chunks(&[(b"ISGN", &signature(inputs)), (b"OSGN", &signature(outputs)), (b"SHEX", &code)])
+}
+
+fn program(version: u32, source: &str) -> Vec<u32> {
+    let mut words = vec![version, 0];
     for line in source.split([';', '\n']).map(str::trim).filter(|line| !line.is_empty()) {
         let (name, operands) = line.split_once(' ').unwrap_or((line, ""));
+        let (name, choice) = name.split_once(':').map_or((name, 0), |it| (it.0, literal(it.1)));
         let spelt = |&opcode: &Opcode| {
             let suffix = name.strip_prefix(opcode.name())?;
             Some((opcode, SUFFIXES.iter().find(|known| known.0 == suffix)?.1))
@@ -40,17 +78,18 @@ pub fn assemble(source: &str) -> Vec<u8> {
         let exact = Opcode::ALL.iter().find(|opcode| opcode.name() == name).and_then(spelt);
         let (opcode, controls) = exact.or_else(|| Opcode::ALL.iter().find_map(spelt)).expect(line);
         let start = words.len();
-        words.push(opcode as u32 | controls);
+        words.push(opcode as u32 | controls | choice << 11);
         for (at, text) in split(operands).into_iter().enumerate() {
-            match text.parse() {
-                Ok(number) => words.push(number),
-                Err(_) => operand(text, at == 0 || opcode.operands()[at] == b'd', &mut words),
+            if text.starts_with(|it: char| it.is_ascii_digit()) {
+                words.push(literal(text));
+            } else {
+                operand(text, at == 0 || opcode.operands()[at] == b'd', &mut words);
             }
         }
         words[start] |= ((words.len() - start) as u32) << 24;
     }
     words[1] = words.len() as u32;
-    container(b"SHEX", &words)
+    words
 }
 
 /// Splits at the commas that are outside parentheses.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::assemble::with_opcodes;
+use super::assemble::{PIXEL_5_0, assemble_stage, with_opcodes};
 use super::{fixture, floats, request, words};
 use crate::front::dxbc::opcode::Opcode;
 
@@ -24,6 +24,18 @@ fn evaluated() -> Value {
         ] },
     });
     request(&[fixture("evaluate.ps_5_0")], fields)
+}
+
+/// The mean of the squares of x, in a shader that runs for each of four samples.
+fn position(mode: u8, mean: f32) -> Value {
+    let source = format!(
+        "dcl_input_ps_siv:{mode} v0.x, 1; dcl_input_ps_sgv:1 v1.x, 10; dcl_output o0.xyzw
+        mul o0.xyzw, v0.xxxx, v0.xxxx; ret"
+    );
+    let shader = assemble_stage(PIXEL_5_0, &[[1, 3, 15], [10, 1, 1]], &[[0, 3, 15]], &source);
+    let fields =
+        json!({ "draw": { "samples": 4 }, "expect": { "targets": [target(0, [mean; 4])] } });
+    request(&[shader], fields)
 }
 
 fn slopes() -> Value {
@@ -147,6 +159,8 @@ fn forks_as_joins() -> Vec<u8> {
 
 cases! {
     attributes_are_evaluated_within_the_pixel: evaluated();
+    the_position_is_the_centre_for_every_sample: position(4, 0.25);
+    the_position_can_be_the_samples: position(7, 21.0 / 64.0);
     shader_model_4_has_derivatives: slopes();
     stages_link_by_semantic_and_keep_their_own_registers: vertex_and_pixel();
     depth_and_coverage_are_written: depth();

@@ -16,6 +16,7 @@ macro_rules! cases {
 
 mod assemble;
 mod bindings;
+mod bounds;
 pub mod coverage;
 mod draws;
 mod effects;

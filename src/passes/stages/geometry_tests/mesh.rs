@@ -196,6 +196,20 @@ fn a_program_without_a_geometry_shader_culls() {
     draws(file, (0..256).map(texel));
 }
 
+/// A compute shader of the same target has room for it.
+#[test]
+fn lds_past_a_mesh_shaders_limit_moves_to_a_buffer() {
+    let code = "ds_write_b32 v5, v5; s_barrier; ds_read_b32 v1, v8; exp prim v1, off, off, off done; s_endpgm";
+    let request = parse(&json!({
+        "isa": "rdna2", "stage": "mesh", "code": rdna(64, code),
+        "mesh": { "group_vertices": 64, "group_primitives": 16, "lds_bytes": 30 << 10 },
+    }));
+    let shader = crate::lift(&request.program(), request.state()).unwrap();
+    let modules = shader.compile(shader.plan().default_key(), &<_>::default()).unwrap();
+    let mut kinds = modules[0].bindings().iter().map(|binding| binding.kind);
+    assert!(kinds.any(|kind| matches!(kind, crate::BindingKind::SharedMemory { .. })));
+}
+
 #[test]
 fn impossible_groups_are_refused() {
     for (part, field, value, want) in [

@@ -64,6 +64,7 @@ fn a_copy_shader_sends_each_stream_to_its_buffer() {
         v_add_i32 v9, vcc, 0x10, v9
         buffer_store_dword v9, off, s[0:3], s4 offset:4 glc slc
         s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0)
+        s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 1) // one more than `max_vertices`
         s_endpgm");
     let copy = format!(
         "{}

@@ -74,8 +74,8 @@ impl<'a> Pixel<'a> {
             (Origin::Constant(_) | Origin::PointCoord, _) => return,
             (Origin::Flat(at), _) | (Origin::Smooth(at), Term::Vertex(0)) => (at, Flat),
             (Origin::Smooth(at), Term::Interpolated(weights)) if attribute.half.is_none() => {
-                let sampling = &mut self.uses[usize::from(at)].sampling;
-                join(sampling, weights.sampling, Sampling::Center);
+                let sampling = self.sampling(weights);
+                join(&mut self.uses[usize::from(at)].sampling, sampling, Sampling::Center);
                 (at, if weights.linear { Linear } else { Perspective })
             }
             (Origin::Smooth(at) | Origin::Raw(at), _) => (at, PerVertex),
@@ -106,8 +106,8 @@ impl<'a> Pixel<'a> {
                     let first = term(1).fma(self.barycentric(weights, 0), term(0));
                     return term(2).fma(self.barycentric(weights, 1), first);
                 }
-                let is_declared = varying.sampling == weights.sampling;
-                let sampling = if is_declared { Sampling::Center } else { weights.sampling };
+                let wanted = self.sampling(weights);
+                let sampling = if varying.sampling == wanted { Sampling::Center } else { wanted };
                 self.sample(b.declare_input(varying), attribute.channel, sampling)
             }
         }

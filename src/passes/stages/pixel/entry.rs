@@ -44,7 +44,15 @@ impl<'a> Pixel<'a> {
     /// I or J.
     pub(super) fn barycentric(&self, weights: Weights, at: u8) -> F32<'a> {
         let which = if weights.linear { BuiltIn::BarycentricLinear } else { BuiltIn::Barycentric };
-        self.sample(self.b.declare_input(Varying::built_in(which)), at + 1, weights.sampling)
+        self.sample(self.b.declare_input(Varying::built_in(which)), at + 1, self.sampling(weights))
+    }
+
+    /// An invocation that shades the whole pixel has its sample at the centre.
+    pub(super) fn sampling(&self, weights: Weights) -> Sampling {
+        match weights.sampling {
+            Sampling::Sample if !self.modes.per_sample => Sampling::Center,
+            sampling => sampling,
+        }
     }
 
     /// A component of an input that is declared at the centre.

@@ -208,11 +208,14 @@ impl<'a> GeometryHalf<'a> {
     pub fn end(&self) {
         let b = self.launched.builder;
         let load = |index: U32<'a>| b.val::<u32>(b.load(LDS, Type::B32, b.lit(true), index));
-        let once = lane(b).lt(1);
+        let (once, corners) = (lane(b).lt(1), self.modes.output.vertices());
         count_up(b, self.threads, |thread| {
+            let emitted = b.val::<u32>(b.param(Value::ZERO, true, 0));
             let primitive = load(thread + self.primitives);
-            b.begin_if((!primitive.bit(NULL_PRIMITIVE)).value);
-            for corner in 0..self.modes.output.vertices() {
+            let is_drawn = !primitive.bit(NULL_PRIMITIVE) & emitted.lt(self.modes.max_vertices);
+            b.set_next(emitted.value, is_drawn.select::<u32>(emitted + corners, emitted).value);
+            b.begin_if(is_drawn.value);
+            for corner in 0..corners {
                 let vertex = primitive.field(10 * corner, 9).min(self.threads - 1);
                 for &Column { output, component, first } in &*self.columns.borrow() {
                     b.write_output(output, component, once, load(vertex + first).value);

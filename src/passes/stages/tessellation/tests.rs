@@ -217,12 +217,16 @@ fn a_geometry_half_runs_for_each_primitive() {
         v_add_f32 v13, v13, v14; v_mov_b32 v16, 0; v_mov_b32 v17, 1.0
         s_movk_i32 m0, 0x2003; s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)
         exp pos0 v10, v11, v16, v17 done; exp param0 v12, v13, v16, v16
-        s_mov_b64 exec, 3; v_lshl_or_b32 v0, v20, 31, 0x200400; exp prim v0, off, off, off done
-        s_endpgm";
-    let domain = ngg_domain(rest, json!({ "max_vertices": 3, "instances": 2 }));
-    draw(vec![merged_hull(), domain], counting_lanes(), |x, y| {
+        s_mov_b64 exec, 3";
+    let exporting = |primitive: &str| {
+        let rest = format!("{rest}; {primitive}; exp prim v0, off, off, off done; s_endpgm");
+        vec![merged_hull(), ngg_domain(&rest, json!({ "max_vertices": 3, "instances": 2 }))]
+    };
+    draw(exporting("v_lshl_or_b32 v0, v20, 31, 0x200400"), counting_lanes(), |x, y| {
         two_patches(x, y).map(|[square, sum]| [square, sum + (2.0 * y).floor()])
     });
+    // Three vertices make one triangle, which here has no area. A second is dropped.
+    draw(exporting("v_mul_u32_u24 v0, 0x200400, v20"), counting_lanes(), |_, _| Some([0.0; 2]));
 }
 
 /// A hull program with these factors, and a domain program that puts (u, v) on the target.

@@ -24,6 +24,15 @@ fn the_subgroup_size_decides_between_native_and_packed() {
 }
 
 #[test]
+fn a_lane_that_is_chosen_at_run_time_takes_a_feature() {
+    let chosen = "v_cmpx_lt_u32 vcc, 7, v1; v_readfirstlane_b32 s10, v1; v_mov_b32 v2, s10";
+    for (code, is_needed) in [(BROADCAST, false), (chosen, true)] {
+        let module = GCN.compile(code, &subgroups_of(64)).unwrap();
+        assert_eq!(module.features().contains(Feature::DynamicBroadcast), is_needed, "{code}");
+    }
+}
+
+#[test]
 fn a_module_names_the_instruction_that_needs_the_wave() {
     let own = "v_lshlrev_b32 v10, 2, v0; ds_write_b32 v10, v1";
     let one = "v_mov_b32 v10, 0; ds_add_u32 v10, v1";

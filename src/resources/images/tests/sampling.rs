@@ -50,6 +50,16 @@ fn the_level_comes_from_the_address_or_from_gradients() {
 }
 
 #[test]
+fn a_sampler_can_truncate_the_layer() {
+    let texture = Texture::places(D2Array, [2, 2, 1], 3, 1);
+    for (isa, truncates, layer) in [(Isa::Gcn2, 1, 1.), (Isa::Rdna2, 1, 1.), (Isa::Rdna2, 0, 2.)] {
+        Script::new(isa, &texture, &[(sampler::TRUNC_COORD, truncates)])
+            .near("sample_lz dmask:0x4", &[0.1, 0.1, 1.75], &[layer])
+            .check();
+    }
+}
+
+#[test]
 fn address_modes_and_borders() {
     let texture = Texture::places(D2, [4, 4, 1], 1, 1);
     for (mode, left, right) in [(0, 2., 1.), (1, 1., 2.), (2, 0., 3.), (3, 1., 3.), (6, 1., 1.)] {

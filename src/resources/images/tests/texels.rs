@@ -35,7 +35,9 @@ fn a_view_starts_at_its_base_and_reads_zero_past_its_end() {
     for isa in BOTH {
         let mut script = Script::new(isa, &texture, &[]);
         script.gives("load_mip", &[0, 1, 1, 1], &floats([1., 3., 2., 1.]));
-        for outside in [[4, 1, 1, 0], [1, u32::MAX, 1, 0], [1, 1, 2, 0], [0, 0, 1, 2]] {
+        for outside in
+            [[4, 1, 1, 0], [1, u32::MAX, 1, 0], [1, 1, 2, 0], [0, 0, 1, 2], [0, 0, 1, u32::MAX]]
+        {
             script.gives("load_mip", &outside, &floats([0., 0., 0., 1.]));
         }
         script.gives("get_resinfo", &[0], &[4, 4, 2, 2]).gives("get_resinfo", &[1], &[2, 2, 2, 2]);
@@ -91,6 +93,21 @@ fn the_shader_converts_formats_that_hosts_lack() {
         script
             .writes("store", &[0, 0], &floats([0.5, 0., 1., 0.5]))
             .leaves(&[&[0x80ff_00bc]])
+            .check();
+    }
+}
+
+#[test]
+fn a_biased_format_has_its_zero_halfway_up() {
+    for (format, texel) in [
+        ("8_8_8_8_UBNORM", floats([-1., 0., 1., -1.])),
+        ("8_8_8_8_UBSCALED", floats([-127., 0., 127., -128.])),
+        ("8_8_8_8_UBINT", [-127, 0, 127, -128].map(i32::cast_unsigned)),
+    ] {
+        let texture = Texture::flat(format, [1, 1], &[0x00ff_8001]);
+        Script::new(Isa::Gcn2, &texture, &[])
+            .gives("load", &[0, 0], &texel)
+            .gives("sample_lz", &floats([0.5, 0.5]), &texel)
             .check();
     }
 }

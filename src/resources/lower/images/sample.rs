@@ -79,6 +79,10 @@ impl<'b> Unit<'_, 'b> {
             return on_cube(probe, address.direction);
         }
 
+        if self.view_type().is_array() && !is_whole(layer) {
+            let truncates = self.resources.sampler_field(sampler, layout::TRUNCATES).ne(0);
+            probe.layer = truncates.select(floor(layer), layer);
+        }
         let unnormalized = sampler.unnormalized | self.form.has(ImageOption::Unnormalized);
         if unnormalized.value != Value::FALSE {
             let size = self.size(b.lit(0));
@@ -339,6 +343,13 @@ impl<'b> Unit<'_, 'b> {
 
 fn floor(x: F32) -> F32 {
     x.unary(Op::Floor)
+}
+
+/// Whether it surely has no fraction. Compilers round a layer themselves.
+fn is_whole(x: F32) -> bool {
+    let rounds =
+        matches!(x.builder.inst(x.value).op, Op::RoundEven | Op::Floor | Op::UToF32 | Op::SToF32);
+    rounds || x.constant().is_some_and(|bits| f32::from_bits(bits as u32).fract() == 0.0)
 }
 
 /// `1 / size`, rounded up if it is inexact, so that the edge of a texel stays within that texel.

@@ -24,7 +24,8 @@ fn each_pair_of_barycentrics_becomes_a_plain_input() {
     for (bit, isa) in [0, 1, 2, 4, 5, 6].into_iter().zip(["rdna2", "gcn2"].into_iter().cycle()) {
         let asm = all_channels(0) + EXPORT;
         let fields = json!({
-            "isa": isa, "pixel": { "input_ena": 1 << bit }, "draw": { "params": [ramp()] },
+            "isa": isa, "pixel": { "input_ena": 1 << bit, "per_sample": bit % 4 == 0 },
+            "draw": { "params": [ramp()] },
             "expect": colors(&[[3., 7., 1., 2.]]),
         });
         assert_eq!(draw(&asm, fields.clone()), Strategy::Lane);
@@ -66,6 +67,18 @@ fn each_sample_has_its_own_inputs() {
             }),
         );
     }
+}
+
+#[test]
+fn a_whole_pixel_has_its_sample_at_the_centre() {
+    let asm =
+        interpolate(20, 0, "attr0.x") + "v_mul_f32 v20, v20, v20; v_mul_f32 v21, v0, v0;" + EXPORT;
+    let fields = json!({
+        "pixel": { "input_ena": 1 },
+        "draw": { "samples": 4, "params": [[[0, 0, 0, 0], [2, 0, 0, 0], [0, 0, 0, 0]]] },
+        "expect": colors(&[[0.25, 1. / 16., 0., 0.]]),
+    });
+    draw(&asm, fields);
 }
 
 #[test]
