@@ -46,6 +46,9 @@
 //! | `naga` | modules for wgpu, and WGSL, Metal, HLSL and GLSL, for a [`Target`] whose [`Api`] is not Vulkan |
 //! | `cache` | the `cache` module, which keeps plans and modules on disk |
 
+// With the command it is denied, and only `exec::vulkan` allows it.
+#![cfg_attr(not(feature = "cli"), forbid(unsafe_code))]
+
 mod accuracy;
 mod assembly;
 mod back;

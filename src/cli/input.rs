@@ -55,8 +55,10 @@ impl InputFlags {
 
 /// Tells the kinds of input apart by their bytes, and says what it assumes about a shader file.
 pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    // A buffer that doubled its way to the limit would take twice as much. A pipe has no length.
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES + 1) as usize);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err("the file is past the limit of 1 GiB".into());
     }

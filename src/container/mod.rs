@@ -30,7 +30,7 @@ const MAX_FILE_BYTES: usize = 16 << 20;
 const FETCH_SHADER_ALONE: &str = "it is a fetch shader, which is no program by itself";
 
 /// What the user says about bare code.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Hints {
     pub isa: Option<Isa>,
     pub stage: Option<Stage>,

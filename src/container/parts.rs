@@ -1,7 +1,9 @@
 //! Finds the rest of a program in its folder: the other half, a copy shader or a fetch shader.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::binary::{Binary, Half};
 use super::bytes::Bytes;
@@ -51,25 +53,41 @@ fn read_part<T>(path: &Path, read: impl FnOnce(Bytes) -> Result<T>) -> Result<T>
 /// shadPS4 names a copy shader after its own hash, so only the ring's layout links the two.
 fn add_likeliest_copy_shader(path: &Path, mut own: Binary, hints: Hints) -> Result<Binary> {
     let stores = Survey::of_program(&own, WaveSize::Wave64).ring_stores;
-    let misfit = |copy: &Binary| {
-        let loads = Survey::of_program(copy, WaveSize::Wave64).ring_loads;
+    let misfit = |loads: &BTreeSet<u32>| {
         let shared = loads.iter().filter(|&load| stores.contains(&(load / RING_LANES))).count();
         (loads.len() - shared, stores.len().abs_diff(shared))
     };
-    let read = |path: PathBuf| Some((read_part(&path, |it| binary(&path, it, hints)).ok()?, path));
-    let copies = files_beside(path)
-        .filter(|path| names::is_copy_shader(path) && path.is_file())
-        .filter_map(read);
-    let Some((copy, copy_path)) = copies.min_by_key(|(copy, path)| (misfit(copy), path.clone()))
+    let copies = copy_shaders_in(path.with_file_name("."), hints);
+    let Some((_, copy_path)) = copies.iter().min_by_key(|&(loads, path)| (misfit(loads), path))
     else {
         return refuse("a geometry program needs its copy shader, as a `.copy.bin` in its folder");
     };
     let name = copy_path.file_name().unwrap_or_default().display();
     own.assumed.push(format!("the copy shader {name}"));
-    own.join(copy)
+    own.join(read_part(copy_path, |bytes| binary(copy_path, bytes, hints))?)
 }
 
-fn files_beside(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path())
+/// For each set of offsets that a copy shader loads from its ring, the first such file by name.
+type CopyShaders = BTreeMap<BTreeSet<u32>, PathBuf>;
+
+/// Surveys a folder once, however many of its geometry programs the command is given.
+fn copy_shaders_in(folder: PathBuf, hints: Hints) -> Arc<CopyShaders> {
+    type Folders = HashMap<(PathBuf, Hints), Arc<CopyShaders>>;
+    static FOLDERS: LazyLock<Mutex<Folders>> = LazyLock::new(Mutex::default);
+    let mut folders = FOLDERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let copies = folders.entry((folder, hints)).or_insert_with_key(|(folder, _)| {
+        let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths: BTreeSet<_> =
+            paths.filter(|path| names::is_copy_shader(path) && path.is_file()).collect();
+        let mut copies = CopyShaders::new();
+        for path in paths {
+            if let Ok(copy) = read_part(&path, |bytes| binary(&path, bytes, hints)) {
+                copies
+                    .entry(Survey::of_program(&copy, WaveSize::Wave64).ring_loads)
+                    .or_insert(path);
+            }
+        }
+        Arc::new(copies)
+    });
+    Arc::clone(copies)
 }

@@ -30,6 +30,7 @@ pub(super) struct State {
 impl Builder {
     /// `capacity` is a guess at the number of instructions.
     pub fn new(setup: Setup, capacity: usize) -> Self {
+        let capacity = capacity.min(super::MAX_OPERATIONS);
         let func = Function {
             setup,
             varyings: Varyings::default(),

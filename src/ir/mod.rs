@@ -43,6 +43,7 @@ mod modes;
 mod op;
 mod range;
 mod rewrite;
+mod size;
 mod stage;
 mod text;
 mod typed;
@@ -75,6 +76,7 @@ pub use modes::{
 };
 pub use op::{Class, Level, Op, Slot};
 pub use rewrite::{Lowering, rewrite};
+pub use size::{MAX_OPERATIONS, too_large};
 pub use stage::{At, Derivative, Input, Output, Port};
 pub use typed::{Bool, F32, F64, Float, I32, Int, Scalar, U32, U64, Val};
 pub use update::{Flow, Update};

@@ -3,13 +3,12 @@
 use cranelift_entity::EntityRef;
 
 use super::{Builder, Class, Function, Inst, Op, Value};
+use crate::{Error, Phase};
 
 /// What a pass changes. Control flow and folding are done for it.
 pub trait Lowering {
-    type Error;
-
     /// The replacement of `value`, or `None` to copy it. `inst` already has the new operands.
-    fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Self::Error>;
+    fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Error>;
 
     /// Whether a loop parameter is known to keep its first value.
     fn is_invariant(&self, _param: Value) -> bool {
@@ -23,11 +22,7 @@ pub trait Lowering {
 }
 
 /// Appends a lowered copy of `source`. An `if` whose condition becomes constant leaves one arm.
-pub fn rewrite<L: Lowering>(
-    source: &Function,
-    b: &Builder,
-    lowering: &mut L,
-) -> Result<(), L::Error> {
+pub fn rewrite<L: Lowering>(source: &Function, b: &Builder, lowering: &mut L) -> Result<(), Error> {
     b.inherit_varyings(source);
     let mut copies = Copies { source, b, values: vec![Value::ENTRY; source.len()] };
     let mut at = Value::FIRST_FREE.index();
@@ -50,6 +45,7 @@ pub fn rewrite<L: Lowering>(
                 }
             }
         };
+        b.check_size(Phase::Compile)?;
     }
     Ok(())
 }

@@ -51,8 +51,6 @@ impl<'a, 'b> Lower<'a, 'b> {
 }
 
 impl Lowering for Lower<'_, '_> {
-    type Error = Error;
-
     #[inline]
     fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         if inst.op.is_pure() && inst.op.level() == Level::Host {

@@ -111,7 +111,7 @@ fn lower_one(
     let mut func = tidy(func, "lift");
     // The shader's own barriers are in uniform control flow, but the added ones may not be.
     if rules.contains(Rule::LockStep)
-        && let Some(uniform) = sync::make_barriers_uniform(&func)
+        && let Some(uniform) = sync::make_barriers_uniform(&func)?
     {
         func = tidy(uniform, "barriers");
     }

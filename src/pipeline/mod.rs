@@ -38,14 +38,14 @@ pub fn lift(
     memory: &dyn GuestMemory,
     debugging: Option<&Debugging>,
 ) -> Result<Shader, Error> {
-    let shader = analyse(program, amd::lift(program, memory, true, debugging)?);
+    let shader = analyse(program, amd::lift(program, memory, true, debugging)?)?;
     if shader.source.full_wave && shader.lanes.needs_wave().is_some() {
-        return Ok(analyse(program, amd::lift(program, memory, false, debugging)?));
+        return analyse(program, amd::lift(program, memory, false, debugging)?);
     }
     Ok(shader)
 }
 
-fn analyse(program: &Program, lifted: amd::Lifted) -> Shader {
+fn analyse(program: &Program, lifted: amd::Lifted) -> Result<Shader, Error> {
     let amd::Lifted { source, mut func, notes } = lifted;
     if let (Stage::Domain, Modes::Geometry(_)) = (source.stage, func.setup.modes) {
         clear_stale_registers(&mut func);
@@ -55,8 +55,8 @@ fn analyse(program: &Program, lifted: amd::Lifted) -> Shader {
     check(&func, "lift", Level::Guest);
     let lanes = lanes::analyse(&func);
     let hazards = sync::Hazards::find(&func);
-    let (plan, trace) = resources::plan(&func, program, &source);
-    Shader { source, func, lanes, hazards, plan, trace, notes }
+    let (plan, trace) = resources::plan(&func, program, &source)?;
+    Ok(Shader { source, func, lanes, hazards, plan, trace, notes })
 }
 
 /// Everything that depends on the key and the host.
@@ -104,24 +104,24 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
         func = tidy(fitted, "fit waves");
     }
     // After fitting, which may put the whole shader under a branch.
-    if let Some(uniform) = sync::make_barriers_uniform(&func) {
+    if let Some(uniform) = sync::make_barriers_uniform(&func)? {
         func = tidy(uniform, "barriers");
     }
     if placement.strategy == Strategy::Emulated {
-        func = tidy(waves::emulate(&func), "emulate waves");
+        func = tidy(waves::emulate(&func)?, "emulate waves");
     }
 
     if let Modes::Hull(_) = setup.modes {
         func = tidy(pages::publish(&func, &options.pipeline.tessellation)?, "publish the patch");
     }
-    if let Some(private) = sync::make_share_private(&mut func, placement.share_copies()) {
+    if let Some(private) = sync::make_share_private(&mut func, placement.share_copies())? {
         func = tidy(private, "private LDS");
     }
     // After the barriers, whose votes take shared memory too.
     if sync::needs_buffer(&func, &options.target) {
         let bind =
             |bytes_per_group| binder.bind(BindingKind::SharedMemory { bytes_per_group }, true);
-        func = tidy(sync::move_to_buffer(&func, bind), "move LDS");
+        func = tidy(sync::move_to_buffer(&func, bind)?, "move LDS");
     }
 
     let (bindings, constants) = binder.finish()?;

@@ -13,9 +13,13 @@ use super::tracer::{Derivation, Tracer};
 use super::{Key, Plan};
 use crate::front::amd::Source;
 use crate::ir::{Class, Function, GuestAccess, Inst, Op, Payload, ScalarAccess, Space, Value};
-use crate::{BufferDescriptor, Format, Program};
+use crate::{BufferDescriptor, Error, ErrorKind, Format, Phase, Program};
 
 const ALL_WORDS: u8 = 0xf;
+/// The most buffers, images and samplers of a plan, and the most words of its tape. Every draw
+/// pays for each, and some passes compare each resource with the others.
+const MAX_RESOURCES: usize = 1 << 12;
+const MAX_TAPE_WORDS: usize = 1 << 18;
 
 /// One of the things that a descriptor, or the address of a scalar load, can be.
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +135,7 @@ pub(super) struct Planner<'f> {
 }
 
 /// Slices out of a lifted function what can be done once per draw. The function stays as it is.
-pub fn plan(func: &Function, program: &Program, source: &Source) -> (Plan, Trace) {
+pub fn plan(func: &Function, program: &Program, source: &Source) -> Result<(Plan, Trace), Error> {
     let roles = vec![Role::default(); func.len()];
     let mut planner = Planner {
         tracer: Tracer::new(func, program.user_data_count),
@@ -154,11 +158,25 @@ pub fn plan(func: &Function, program: &Program, source: &Source) -> (Plan, Trace
     for (value, inst) in func.iter() {
         planner.tracer.visit(value, inst);
         planner.visit(value, inst);
+        if matches!(inst.op.class(), Class::Read | Class::Effect) {
+            planner.check_limits().map_err(|error| source.locate(error))?;
+        }
     }
-    planner.finish(program, source)
+    Ok(planner.finish(program, source))
 }
 
 impl Planner<'_> {
+    fn check_limits(&self) -> Result<(), Error> {
+        let reason = if self.buffers.len() + self.images.len() > MAX_RESOURCES {
+            format!("it uses over {MAX_RESOURCES} resources")
+        } else if self.tracer.tape.initial.len() > MAX_TAPE_WORDS {
+            format!("each draw would resolve over {MAX_TAPE_WORDS} words")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Limit, Phase::Lift, reason))
+    }
+
     #[inline]
     fn visit(&mut self, value: Value, inst: &Inst) {
         match inst.op {

@@ -2,13 +2,14 @@
 
 use cranelift_entity::EntityRef;
 
+use super::Result;
 use crate::ir::{
     self, Builder, BuiltIn, Class, Function, Inst, Lowering, Memory, Modes, Op, U32, Value,
 };
 
 /// Each stretch between barriers becomes a loop over the invocations. It is a copy of the whole
 /// function less the effects of the other stretches, since only pure values cross a barrier.
-pub fn serialise(source: &Function) -> Function {
+pub fn serialise(source: &Function) -> Result<Function> {
     let Modes::Hull(modes) = source.setup.modes else {
         unreachable!("only a hull shader has invocations")
     };
@@ -18,15 +19,14 @@ pub fn serialise(source: &Function) -> Function {
     for end in barriers.chain([Value::new(source.len())]) {
         b.begin_loop(Value::TRUE);
         let invocation = b.val::<u32>(b.param(Value::ZERO, false, 0));
-        let Ok(()) =
-            ir::rewrite(source, &b, &mut Stretch { source, invocation, values: start..end });
+        ir::rewrite(source, &b, &mut Stretch { source, invocation, values: start..end })?;
         b.set_next(invocation.value, (invocation + 1).value);
         b.end_loop((invocation + 1).lt(modes.output_points).value);
         start = end;
     }
     let mut func = b.finish();
     ir::remove_dead_code(&mut func);
-    func
+    Ok(func)
 }
 
 struct Stretch<'a> {
@@ -36,9 +36,7 @@ struct Stretch<'a> {
 }
 
 impl Lowering for Stretch<'_> {
-    type Error = std::convert::Infallible;
-
-    fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>, Self::Error> {
+    fn lower(&mut self, value: Value, inst: &Inst) -> Result<Option<Value>> {
         let is_private =
             inst.op.has_access() && ir::Access::from_immediate(inst.imm).memory == Memory::Private;
         Ok(match inst.op {

@@ -34,7 +34,8 @@ type Ty = Handle<naga::Type>;
 type Result<T = ()> = std::result::Result<T, Error>;
 
 pub fn write(func: &Function, interface: Interface, options: &Options) -> Result<Module> {
-    let serial = matches!(func.setup.modes, Modes::Hull(_)).then(|| hull::serialise(func));
+    let serial =
+        matches!(func.setup.modes, Modes::Hull(_)).then(|| hull::serialise(func)).transpose()?;
     let func = serial.as_ref().unwrap_or(func);
     let mut writer = Writer::new(func, interface, options);
     writer.begin()?;

@@ -8,6 +8,9 @@ use super::{Block, Flag, Graph, Statement, Structure, Successors};
 /// Below this many `if`s and loops, blocks stop nesting and follow one another under flags.
 /// That bounds both the host's nesting and the merges that a pending flag passes through.
 const MAX_NESTING: u32 = 96;
+/// They also stop inside branches that leave for this many places. Each place has a flag, which
+/// every level further out must merge, so a ladder of such branches would cost its length squared.
+const MAX_EXITS: usize = 12;
 
 /// Ends a list of blocks; the entry is in none.
 const END: Block = Block::ENTRY;
@@ -44,6 +47,8 @@ enum Task {
         to: Block,
         flat: bool,
     },
+    /// Only so many of the exits were there before its `if`.
+    EndIf(usize),
     EndLoop(Block),
     /// A list of followers. `open_before` jumps were under way when their leader started.
     Follow {
@@ -62,6 +67,8 @@ struct Layout<'g> {
     /// The jumps that have been emitted and whose targets have not. A `Stop` stays open.
     open: u32,
     depth: u32,
+    /// Where the open `if`s jump to, other than to what follows them.
+    exits: Vec<Block>,
 }
 
 pub fn lay_out(graph: &Graph, loops: Loops) -> Structure {
@@ -70,7 +77,8 @@ pub fn lay_out(graph: &Graph, loops: Loops) -> Structure {
     let structure =
         Structure { statements, order: Vec::new(), flag_count: 0, flags: SecondaryMap::new() };
     let tasks = vec![Task::Node { block: Block::ENTRY, flat: false }];
-    let mut layout = Layout { graph, loops, places, structure, tasks, open: 0, depth: 0 };
+    let mut layout =
+        Layout { graph, loops, places, structure, tasks, open: 0, depth: 0, exits: Vec::new() };
     while let Some(task) = layout.tasks.pop() {
         layout.perform(task);
     }
@@ -157,6 +165,10 @@ impl Layout<'_> {
                     self.emit(Statement::Jump { target: to, back });
                 }
             }
+            Task::EndIf(exits) => {
+                self.exits.truncate(exits);
+                self.emit(Statement::EndIf);
+            }
             Task::EndLoop(header) => {
                 self.open -= self.places[header].edges[1];
                 let flag = self.new_flag(header, true);
@@ -181,7 +193,7 @@ impl Layout<'_> {
     /// Runs a block and takes its edges. In a flat list, its followers are already queued.
     fn body(&mut self, block: Block, mut flat: bool) {
         if !flat {
-            flat = self.depth >= MAX_NESTING;
+            flat = self.depth >= MAX_NESTING || self.exits.len() >= MAX_EXITS;
             let first = if flat { self.flatten(block) } else { self.places[block].followers[0] };
             self.follow(first, flat);
         }
@@ -195,8 +207,13 @@ impl Layout<'_> {
             Successors::Jump([to]) => self.tasks.push(edge(to)),
             Successors::Branch([then, otherwise]) => {
                 self.emit(Statement::If(block));
-                let [end, between] = [Statement::EndIf, Statement::Else].map(Task::Emit);
+                let (end, between) = (Task::EndIf(self.exits.len()), Task::Emit(Statement::Else));
                 self.tasks.extend([end, edge(otherwise), between, edge(then)]);
+                for to in [then, otherwise] {
+                    if self.places[to].dominator != block && !self.exits.contains(&to) {
+                        self.exits.push(to);
+                    }
+                }
             }
         }
     }

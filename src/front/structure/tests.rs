@@ -169,6 +169,20 @@ fn very_deep_branches_are_flattened() {
 }
 
 #[test]
+fn a_ladder_of_crossing_jumps_stays_shallow() {
+    let rungs = 60;
+    let ladder = (1..=rungs).map(|at| vec![rungs + 1 + at, at + 1]);
+    let targets = (rungs + 1..=2 * rungs).map(|at| vec![at + 1]);
+    let statements = check(&graph(ladder.chain(targets).chain([vec![]]))).statements;
+    let depths = statements.iter().scan(0, |depth, statement| {
+        *depth += i32::from(matches!(statement, Statement::If(_) | Statement::Guard(_)));
+        *depth -= i32::from(*statement == Statement::EndIf);
+        Some(*depth)
+    });
+    assert_eq!(depths.max(), Some(15));
+}
+
+#[test]
 fn loops_nest_up_to_the_limit() {
     let nest = |depth: usize| {
         let latches = (depth + 1..=2 * depth).map(|at| vec![2 * depth + 1 - at, at + 1]);

@@ -13,6 +13,8 @@ const TRUE: Formula = Formula::TRUE;
 
 /// The work that the proof may take for each instruction.
 const BUDGET: usize = 200;
+/// And in all, since each step may keep a node.
+const MAX_STEPS: usize = 1 << 23;
 
 /// A condition in both runs.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -94,7 +96,7 @@ pub fn prove(func: &Function) -> Lanes {
 }
 
 fn attempt(func: &Function, leftovers: Leftovers) -> (Lanes, Leftovers) {
-    let mut formulas = Formulas::new(func.len() + 1, BUDGET * func.len() + 10_000);
+    let mut formulas = Formulas::new(func.len() + 1, MAX_STEPS.min(BUDGET * func.len() + 10_000));
     let is_full = func.setup.threads().is_multiple_of(func.setup.lanes);
     let launched = if is_full { TRUE } else { formulas.variable(1) };
     let blank = Fact {

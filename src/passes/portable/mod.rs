@@ -69,8 +69,6 @@ fn replace(
 ) -> Result<(), Error> {
     struct Closure<F>(F);
     impl<F: FnMut(&Inst) -> Result<Option<Value>, Error>> Lowering for Closure<F> {
-        type Error = Error;
-
         fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
             self.0(inst)
         }

@@ -3,8 +3,6 @@
 //! A geometry shader sees the whole primitive. It hands on what the pixel shader interpolates,
 //! adds a weight for each vertex, and repeats the vertices' own values as flat outputs.
 
-use std::convert::Infallible;
-
 use super::invalid;
 use crate::ir::{
     self, Builder, BuiltIn, Function, GeometryModes, Inst, Interpolation, Lowering, Modes, Op,
@@ -38,7 +36,7 @@ pub fn emulate(pixel: &Function, options: &Options) -> Result<Option<[Function; 
     check_room_for_geometry(options)?;
     let carriers = Carriers::new(pixel, &inputs)?;
     let b = Builder::new(pixel.setup, pixel.len() * 5 / 4);
-    let Ok(()) = ir::rewrite(pixel, &b, &mut Reader { b: &b, carriers: &carriers });
+    ir::rewrite(pixel, &b, &mut Reader { b: &b, carriers: &carriers })?;
     Ok(Some([geometry(&inputs, &carriers, &options.pipeline)?, b.finish()]))
 }
 
@@ -117,9 +115,7 @@ struct Reader<'a> {
 }
 
 impl Lowering for Reader<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         if !inst.op.names_input() {
             return Ok(None);
         }

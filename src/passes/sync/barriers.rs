@@ -3,19 +3,20 @@
 use cranelift_entity::EntityRef;
 
 use super::phases;
+use crate::Error;
 use crate::ir::{Access, Class, Function, Inst, Memory, Op, Value};
 
 /// After this many sweeps, all that loops carry is taken to vary.
 const MAX_SWEEPS: u32 = 6;
 
 /// Gives `None` if every invocation surely comes to the same barriers, as a host demands.
-pub fn make_barriers_uniform(source: &Function) -> Option<Function> {
-    let first = first_partial_barrier(source)?;
+pub fn make_barriers_uniform(source: &Function) -> Result<Option<Function>, Error> {
+    let Some(first) = first_partial_barrier(source) else { return Ok(None) };
     let mut outermost = source.construct_of(first.region);
     while source[outermost].region != Value::ENTRY {
         outermost = source.construct_of(source[outermost].region);
     }
-    Some(phases::split(source, outermost))
+    phases::split(source, outermost).map(Some)
 }
 
 pub fn has_uniform_barriers(func: &Function) -> bool {

@@ -18,6 +18,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{Access, AtomicOp, Bool, Builder, Class, Function, Inst, Memory, Op};
 use crate::ir::{Setup, Type, U32, Value};
+use crate::{Error, Phase};
 
 /// An invocation's state is one of these, or else the index of the barrier that it goes on from.
 const RUNNING: u32 = 0;
@@ -28,7 +29,7 @@ const STOPPED: u32 = 1 << 31;
 const PRIVATE: Access = Access::new(Memory::Private);
 
 /// Runs all from `start` on, which lies in no region, in phases.
-pub fn split(source: &Function, start: Value) -> Function {
+pub fn split(source: &Function, start: Value) -> Result<Function, Error> {
     let vote_word = source.setup.shared_words;
     let setup = Setup { shared_words: vote_word + 1, ..source.setup };
     let b = Builder::new(setup, source.len() * 3 / 2);
@@ -61,7 +62,7 @@ pub fn split(source: &Function, start: Value) -> Function {
     b.begin_loop(Value::TRUE);
     let [state, phase] = [zero, one].map(|first| b.val::<u32>(b.param(first.value, false, 0)));
     splitter.state = state;
-    splitter.copy_phase();
+    splitter.copy_phase()?;
     let next = splitter.state.eq(RUNNING).select::<u32>(ENDED, splitter.state & !STOPPED);
     b.set_next(state.value, next.value);
     b.set_next(phase.value, (phase + 1).value);
@@ -69,7 +70,7 @@ pub fn split(source: &Function, start: Value) -> Function {
     vote(AtomicOp::UMax, next.ne(ENDED), phase);
     b.op(Op::Barrier, &[]);
     b.end_loop(vote(AtomicOp::UMax, always, zero).ge(phase).value);
-    b.finish()
+    Ok(b.finish())
 }
 
 /// Marks the barriers, and the markers of each `if` and loop that holds one.
@@ -132,7 +133,7 @@ struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    fn copy_phase(&mut self) {
+    fn copy_phase(&mut self) -> Result<(), Error> {
         let (source, b) = (self.source, self.b);
         self.segment = self.start.index();
         loop {
@@ -142,7 +143,8 @@ impl<'a> Splitter<'a> {
             let condition = cut.map_or(Value::FALSE, |cut| self.hand_over(cut));
             b.begin_else();
             let condition = b.val(b.merge(b.end_if(), condition, Value::FALSE));
-            let Some(cut) = cut else { return };
+            b.check_size(Phase::Compile)?;
+            let Some(cut) = cut else { return Ok(()) };
             b.set_offset(source.offset(cut));
             self.cross(cut, condition);
             let passed = match source[cut].op {

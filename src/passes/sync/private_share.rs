@@ -1,7 +1,6 @@
 //! Keeps LDS in private memory, in a stage that has no shared memory.
 
-use std::convert::Infallible;
-
+use crate::Error;
 use crate::ir::{
     self, Access, Builder, Flow, Function, Inst, Lowering, Memory, Op, Setup, Type, Update, Value,
 };
@@ -10,18 +9,18 @@ use super::shared_memory::is_shared;
 
 /// Each of `copies` lanes, which are a quad or one, keeps all of the LDS and applies the writes of
 /// all. Gives `None` if the function has no use for it.
-pub fn make_share_private(source: &mut Function, copies: u32) -> Option<Function> {
+pub fn make_share_private(source: &mut Function, copies: u32) -> Result<Option<Function>, Error> {
     if source.setup.modes.has_workgroups() {
-        return None;
+        return Ok(None);
     }
     let words = std::mem::take(&mut source.setup.shared_words);
     if words == 0 || !source.iter().any(|(_, inst)| is_shared(inst)) {
-        return None;
+        return Ok(None);
     }
     let first = source.setup.private_words;
     let b = Builder::new(Setup { private_words: first + words, ..source.setup }, 2 * source.len());
-    let Ok(()) = ir::rewrite(source, &b, &mut Copies { b: &b, first, copies });
-    Some(b.finish())
+    ir::rewrite(source, &b, &mut Copies { b: &b, first, copies })?;
+    Ok(Some(b.finish()))
 }
 
 struct Copies<'b> {
@@ -60,9 +59,7 @@ impl Copies<'_> {
 }
 
 impl Lowering for Copies<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         if !is_shared(inst) {
             return Ok(None);
         }

@@ -1,11 +1,9 @@
 //! Keeps LDS in a buffer, a part per workgroup, where the host's shared memory will not do.
 
-use std::convert::Infallible;
-
-use crate::Target;
 use crate::ir::{
     self, Access, Builder, Function, Inst, Lowering, Memory, Op, Setup, Type, U32, Value,
 };
+use crate::{Error, Target};
 
 /// Whether LDS is too large, or has 64-bit atomics, which an array of words cannot take.
 pub fn needs_buffer(func: &Function, target: &Target) -> bool {
@@ -19,15 +17,17 @@ pub fn is_shared(inst: &Inst) -> bool {
 }
 
 /// `bind` gives the buffer, for so many bytes per workgroup.
-pub fn move_to_buffer(source: &Function, bind: impl FnOnce(u32) -> Memory) -> Function {
+pub fn move_to_buffer(
+    source: &Function,
+    bind: impl FnOnce(u32) -> Memory,
+) -> Result<Function, Error> {
     let words = source.setup.shared_words.next_multiple_of(4);
     let b = Builder::new(Setup { shared_words: 0, ..source.setup }, source.len() * 5 / 4);
     let group = (0..2).rev().fold(b.input::<u32>(Op::GroupId, 2), |outer, axis| {
         outer * b.input::<u32>(Op::GroupCount, axis) + b.input::<u32>(Op::GroupId, axis)
     });
-    let Ok(()) =
-        ir::rewrite(source, &b, &mut Move { buffer: bind(words * 4), first: group * words });
-    b.finish()
+    ir::rewrite(source, &b, &mut Move { buffer: bind(words * 4), first: group * words })?;
+    Ok(b.finish())
 }
 
 struct Move<'b> {
@@ -36,9 +36,7 @@ struct Move<'b> {
 }
 
 impl Lowering for Move<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         Ok(is_shared(inst).then(|| {
             let (b, mut args) = (self.first.builder, inst.args);
             args[1] = (self.first + b.val::<u32>(args[1])).value;

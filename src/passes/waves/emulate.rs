@@ -3,8 +3,7 @@
 //! Each wave takes branches of its own, so those barriers may have to be made uniform. Waves then
 //! run on from *any* barrier, and one of the guest's must count who has come to it.
 
-use std::convert::Infallible;
-
+use crate::Error;
 use crate::ir::{self, Access, AtomicOp, Bool, Builder, Function, Inst, Lowering, Memory, Op};
 use crate::ir::{Setup, Type, U32, Value};
 use crate::passes::sync;
@@ -12,16 +11,16 @@ use crate::passes::sync;
 const SHARED: Access = Access::new(Memory::Shared);
 
 /// `source` takes a subgroup for a wave, and its own barriers are uniform.
-pub fn emulate(source: &Function) -> Function {
-    let in_step = lower(source, false);
+pub fn emulate(source: &Function) -> Result<Function, Error> {
+    let in_step = lower(source, false)?;
     if source.setup.threads() == source.setup.lanes || sync::has_uniform_barriers(&in_step) {
-        return in_step;
+        return Ok(in_step);
     }
-    let counting = lower(source, true);
-    sync::make_barriers_uniform(&counting).unwrap_or(counting)
+    let counting = lower(source, true)?;
+    Ok(sync::make_barriers_uniform(&counting)?.unwrap_or(counting))
 }
 
-fn lower(source: &Function, counts: bool) -> Function {
+fn lower(source: &Function, counts: bool) -> Result<Function, Error> {
     let (lanes, threads) = (source.setup.lanes, source.setup.threads());
     let has = |ops: &[Op]| source.iter().any(|(_, inst)| ops.contains(&inst.op));
     let b = Builder::new(Setup { lanes: 0, ..source.setup }, source.len() * 3 / 2);
@@ -38,10 +37,10 @@ fn lower(source: &Function, counts: bool) -> Function {
         words: b.reserve_shared(if has(&[Op::ReadLane, Op::Shuffle]) { threads } else { 0 }),
         arrivals: counts.then_some(votes + threads / 32),
     };
-    let Ok(()) = ir::rewrite(source, &b, &mut wave);
+    ir::rewrite(source, &b, &mut wave)?;
     let mut func = b.finish();
     ir::remove_dead_code(&mut func);
-    func
+    Ok(func)
 }
 
 struct Wave<'b> {
@@ -97,9 +96,7 @@ impl<'b> Wave<'b> {
 }
 
 impl Lowering for Wave<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         let (b, [x, y, ..]) = (self.thread.builder, inst.args);
         Ok(Some(match (inst.op, self.arrivals) {
             (Op::LaneId, _) => (self.thread & (self.lanes - 1)).value,

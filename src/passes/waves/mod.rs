@@ -128,7 +128,7 @@ impl Placement {
         }
         match self.subgroup_size().map(|subgroup| subgroup.cmp(&self.guest.lanes)) {
             Some(Ordering::Less) => pack::pack(func, self.subgroup, None).map(Some),
-            Some(Ordering::Greater) => Ok(Some(share::share(func, self.subgroup))),
+            Some(Ordering::Greater) => share::share(func, self.subgroup).map(Some),
             Some(Ordering::Equal) | None => Ok(None),
         }
     }

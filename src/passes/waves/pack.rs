@@ -15,6 +15,9 @@ use super::spare::Spare;
 use crate::ir::{Access, Builder, Class, Function, Inst, Memory, Op, Setup, U32, Value};
 use crate::{Error, ErrorKind, Phase};
 
+/// Bounds the table of copies, which has room for those that are never made too.
+const MAX_COPIES: usize = 1 << 26;
+
 /// `spare` is for a wave whose threads are all in its first parts.
 pub fn pack(source: &Function, subgroup: u32, spare: Option<Spare>) -> Result<Function, Error> {
     let parts = source.setup.lanes / subgroup;
@@ -25,6 +28,10 @@ pub fn pack(source: &Function, subgroup: u32, spare: Option<Spare>) -> Result<Fu
         ..source.setup
     };
     let parts = parts as usize;
+    if source.len() * parts > MAX_COPIES {
+        let reason = format!("its waves take more than {MAX_COPIES} values in all their parts");
+        return Err(Error::new(ErrorKind::Limit, Phase::Compile, reason));
+    }
     let b = Builder::new(setup, source.len() * if spare.is_some() { 2 } else { parts });
     b.inherit_varyings(source);
     let mut packer = Packer {
@@ -92,6 +99,7 @@ impl<'a> Packer<'a> {
     fn copy_all(&mut self) -> Result<(), Error> {
         let mut at = 0;
         while at < self.source.len() {
+            self.b.check_size(Phase::Compile)?;
             let Some(region) = self.lane_region(Value::new(at)) else {
                 self.copy(Value::new(at), 0..self.parts);
                 at += 1;
@@ -108,6 +116,7 @@ impl<'a> Packer<'a> {
             }
             for part in 0..self.parts {
                 values().for_each(|value| self.copy(value, part..part + 1));
+                self.b.check_size(Phase::Compile)?;
             }
             at = region.end;
         }

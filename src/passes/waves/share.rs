@@ -3,11 +3,10 @@
 //! Waves of one subgroup may take different branches. That does no harm, since each looks only at
 //! its own lanes, and those stay together.
 
-use std::convert::Infallible;
-
+use crate::Error;
 use crate::ir::{self, Bool, Builder, Function, Inst, Lowering, Op, Setup, U32, Value};
 
-pub fn share(source: &Function, subgroup: u32) -> Function {
+pub fn share(source: &Function, subgroup: u32) -> Result<Function, Error> {
     let (lanes, threads) = (source.setup.lanes, source.setup.threads());
     let invocations = threads.next_multiple_of(subgroup);
     let setup = Setup { group_size: [invocations, 1, 1], lanes: subgroup, ..source.setup };
@@ -24,12 +23,12 @@ pub fn share(source: &Function, subgroup: u32) -> Function {
     if has_spare_waves {
         b.begin_if(wave.lt(threads / lanes).value);
     }
-    let Ok(()) = ir::rewrite(source, &b, &mut share);
+    ir::rewrite(source, &b, &mut share)?;
     if has_spare_waves {
         b.begin_else();
         b.end_if();
     }
-    b.finish()
+    Ok(b.finish())
 }
 
 struct Share<'b> {
@@ -53,9 +52,7 @@ impl<'b> Share<'b> {
 }
 
 impl Lowering for Share<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         let b = self.place.builder;
         let [x, y, ..] = inst.args;
         Ok(Some(match inst.op {

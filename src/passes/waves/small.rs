@@ -5,8 +5,6 @@
 //! values. What is left of the wave operations then concerns the quad or the vertex alone.
 //! One invocation carries all lanes of a patch.
 
-use std::convert::Infallible;
-
 use super::spare::Spare;
 use super::{pack, quads};
 use crate::Error;
@@ -16,7 +14,7 @@ use crate::ir::{self, Builder, Function, Inst, Lowering, Op, Setup, Value};
 pub fn fit(source: &Function, invocations: u32, threads: u32) -> Result<Function, Error> {
     let packed = pack::pack(source, invocations, Some(Spare::find(source, threads)))?;
     let b = Builder::new(Setup { lanes: 0, ..packed.setup }, packed.len() * 5 / 4);
-    let Ok(()) = ir::rewrite(&packed, &b, &mut Small { b: &b, is_quad: invocations == 4 });
+    ir::rewrite(&packed, &b, &mut Small { b: &b, is_quad: invocations == 4 })?;
     Ok(b.finish())
 }
 
@@ -60,9 +58,7 @@ impl Small<'_> {
 }
 
 impl Lowering for Small<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         Ok(match inst.op {
             Op::WaveBarrier => Some(Value::ENTRY),
             _ if self.is_quad => self.in_quad(inst),

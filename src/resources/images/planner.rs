@@ -109,6 +109,11 @@ impl Planner<'_> {
 }
 
 impl ImagePlanner {
+    /// How many resources it has.
+    pub fn len(&self) -> usize {
+        self.uses.items.len() + self.samplers.items.len() + self.lookups.items.len()
+    }
+
     /// Appends its words to the default key.
     pub fn finish(self, isa: Isa, tape: &Tape, key: &mut Vec<u32>) -> ImagePlan {
         let mut plan = ImagePlan {

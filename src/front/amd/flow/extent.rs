@@ -6,7 +6,8 @@ use crate::front::amd::isa::{BranchIf, Control, Kind, decode};
 use crate::front::amd::source::hash;
 use crate::{Error, ErrorKind, GuestMemory, Isa, Phase};
 
-const MAX_WORDS: usize = 1 << 22;
+/// The longest program, with any constants after it.
+pub const MAX_WORDS: usize = 1 << 22;
 /// Guest code is aligned to 256 bytes, so such a read never crosses into another page.
 const CHUNK_WORDS: usize = 64;
 

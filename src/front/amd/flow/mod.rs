@@ -13,11 +13,11 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 
 pub use code::Code;
-pub use extent::{Extent, measure};
+pub use extent::{Extent, MAX_WORDS, measure};
 pub use fetch::{address_in, user_data_pointer};
 pub use liveness::{Liveness, Needed, Writes};
 pub use spills::rename_spills;
-pub use targets::{IndirectJump, possible_targets};
+pub use targets::{IndirectJump, MAX_TABLE_ENTRIES, possible_targets};
 pub use trace::{Jumps, Site, trace};
 
 use super::isa::{BranchIf, Instruction};

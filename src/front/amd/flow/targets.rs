@@ -8,8 +8,8 @@ use super::{Code, Site, Step};
 use crate::ir::{Function, Inst, Op, Type, Value, evaluate};
 
 /// The most entries in a jump table.
-const MAX_VALUES: usize = 1024;
-const MAX_COMBINATIONS: usize = 64 * MAX_VALUES;
+pub const MAX_TABLE_ENTRIES: usize = 1024;
+const MAX_COMBINATIONS: usize = 64 * MAX_TABLE_ENTRIES;
 const MAX_DEPTH: u32 = 24;
 
 pub struct IndirectJump {
@@ -27,11 +27,21 @@ struct Search<'a, 'c> {
     func: &'a Function,
     code: &'a mut Code<'c>,
     sets: FxHashMap<Value, Set>,
+    /// The most that each index can be, by the branches round the jump.
+    bounds: FxHashMap<Value, u64>,
+    budget: &'a mut usize,
 }
 
 /// Every address that the jump can reach, and perhaps some more.
-pub fn possible_targets(func: &Function, jump: &IndirectJump, code: &mut Code) -> Option<Vec<u64>> {
-    let mut search = Search { func, code, sets: FxHashMap::default() };
+///
+/// It takes its steps from `budget`. Once that is zero, the result means nothing.
+pub fn possible_targets(
+    func: &Function,
+    jump: &IndirectJump,
+    code: &mut Code,
+    budget: &mut usize,
+) -> Option<Vec<u64>> {
+    let mut search = Search { func, code, sets: <_>::default(), bounds: <_>::default(), budget };
     search.assume_bounds(jump.region);
     let (lows, highs) = (search.values(jump.address[0], 0)?, search.values(jump.address[1], 0)?);
     // The halves are traced apart, so a carry leaves neighbouring high words to choose from.
@@ -49,11 +59,11 @@ fn set(values: impl IntoIterator<Item = u64>) -> Set {
     let mut values: Vec<u64> = values.into_iter().collect();
     values.sort_unstable();
     values.dedup();
-    (values.len() <= MAX_VALUES).then(|| values.into())
+    (values.len() <= MAX_TABLE_ENTRIES).then(|| values.into())
 }
 
 fn up_to(bound: u64) -> Set {
-    (bound < MAX_VALUES as u64).then(|| (0..=bound).collect())
+    (bound < MAX_TABLE_ENTRIES as u64).then(|| (0..=bound).collect())
 }
 
 impl Search<'_, '_> {
@@ -76,10 +86,15 @@ impl Search<'_, '_> {
                 true => (a, func.constant(b).and_then(|limit| limit.checked_sub(1))),
                 false => (b, func.constant(a)),
             };
-            if let Some(values) = bound.and_then(up_to) {
-                self.sets.entry(index).or_insert(Some(values));
+            if let Some(bound) = bound.filter(|&bound| bound < MAX_TABLE_ENTRIES as u64) {
+                self.bounds.entry(index).or_insert(bound);
             }
         }
+    }
+
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        *self.budget = self.budget.saturating_sub(steps);
+        (*self.budget > 0).then_some(())
     }
 
     fn values(&mut self, value: Value, depth: u32) -> Set {
@@ -88,8 +103,13 @@ impl Search<'_, '_> {
         }
         // What a loop computes from itself finds this, and is unknown.
         self.sets.insert(value, None);
-        let traced = if depth < MAX_DEPTH { self.trace(value, depth + 1) } else { None };
+        let traced = match self.bounds.get(&value) {
+            Some(&bound) => up_to(bound),
+            None if depth < MAX_DEPTH => self.trace(value, depth + 1),
+            None => None,
+        };
         let values = traced.or_else(|| self.by_bits(value));
+        self.spend(values.as_ref().map_or(1, |values| values.len()))?;
         self.sets.insert(value, values.clone());
         values
     }
@@ -124,15 +144,19 @@ impl Search<'_, '_> {
             Type::B32 => u64::from(self.func.possible_bits(value)),
             _ => return None,
         };
+        if 1 << bits.count_ones() > MAX_TABLE_ENTRIES as u64 {
+            return None;
+        }
         let subsets =
             std::iter::successors(Some(bits), |&subset| Some(subset.checked_sub(1)? & bits));
-        set(subsets.take(MAX_VALUES + 1))
+        set(subsets)
     }
 
     /// The union of all that control flow can bring to a value unchanged.
     fn alternatives(&mut self, value: Value, depth: u32) -> Set {
         let (mut seen, mut pending, mut all) = (FxHashSet::default(), vec![value], Vec::new());
         while let Some(next) = pending.pop() {
+            self.spend(1)?;
             let inst = &self.func[next];
             match inst.op {
                 _ if !seen.insert(next) => {}
@@ -145,6 +169,7 @@ impl Search<'_, '_> {
                 return None;
             }
         }
+        self.spend(all.len())?;
         set(all)
     }
 
@@ -172,7 +197,7 @@ impl Search<'_, '_> {
             .map(|&operand| self.values(operand, depth))
             .collect::<Option<Vec<_>>>()?;
         let count = sets.iter().map(|set| set.len()).product::<usize>();
-        (count <= MAX_COMBINATIONS).then(|| {
+        (count <= MAX_COMBINATIONS && self.spend(count).is_some()).then(|| {
             (0..count).map(move |mut rest| {
                 let mut args = [0; 4];
                 for (arg, set) in args.iter_mut().zip(&sets) {

@@ -11,6 +11,8 @@ use crate::{Error, ErrorKind, Phase};
 /// The most instructions in a program, with its calls inlined.
 const MAX_STEPS: usize = 1 << 20;
 const MAX_CALL_DEPTH: u32 = 32;
+/// The most ways on from all indirect jumps and joins together. Each takes a block.
+const MAX_WAYS: usize = 1 << 19;
 
 /// An address within one inlined call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,7 +112,9 @@ struct Tracer<'a, 'c> {
     pending: Vec<Site>,
     /// The end of each run in `steps`, the site of its last step, and its exit.
     runs: Vec<(usize, Site, Exit)>,
-    forked: Vec<Site>,
+    /// What the forks of each call may put off.
+    forked: FxHashMap<u32, Vec<Site>>,
+    ways: usize,
 }
 
 pub fn trace(code: &mut Code, jumps: &mut Jumps) -> Result<Flow, Error> {
@@ -123,13 +127,17 @@ pub fn trace(code: &mut Code, jumps: &mut Jumps) -> Result<Flow, Error> {
         others: FxHashMap::default(),
         pending: vec![Site { call: 0, address }],
         runs: Vec::new(),
-        forked: Vec::new(),
+        forked: FxHashMap::default(),
+        ways: 0,
     };
     while let Some(site) = tracer.pending.pop() {
         if tracer.step_at(site).is_none() {
             tracer.run(site)?;
         }
     }
+    let joins = tracer.runs.iter().filter(|(.., exit)| matches!(exit, Exit::Join(_)));
+    let resumed = joins.map(|&(_, site, _)| tracer.resumed_by(site).len());
+    tracer.add_ways(resumed.fold(0, usize::saturating_add))?;
     Ok(tracer.into_flow())
 }
 
@@ -208,9 +216,25 @@ impl Tracer<'_, '_> {
             }
             site = next;
         };
+        if let Exit::Select(sites) = &exit {
+            self.add_ways(sites.len())?;
+        }
         self.pending.extend(exit.sites());
         self.runs.push((self.steps.len(), site, exit));
         Ok(())
+    }
+
+    fn add_ways(&mut self, count: usize) -> Result<(), Error> {
+        self.ways = self.ways.saturating_add(count);
+        if self.ways > MAX_WAYS {
+            let reason = format!("its indirect jumps and joins have more than {MAX_WAYS} targets");
+            return Err(Error::new(ErrorKind::Limit, Phase::Decode, reason));
+        }
+        Ok(())
+    }
+
+    fn resumed_by(&self, join: Site) -> &[Site] {
+        self.forked.get(&join.call).map_or(&[], Vec::as_slice)
     }
 
     /// How the last step ends its run, which began at step `first`, if it does.
@@ -247,7 +271,7 @@ impl Tracer<'_, '_> {
             }
             Control::Join => Exit::Join(next),
             Control::Fork => {
-                self.forked.extend([target, next]);
+                self.forked.entry(site.call).or_default().extend([target, next]);
                 Exit::Select(vec![target, next])
             }
             Control::SetPc | Control::SwapPc | Control::ForkIndirect => {
@@ -255,7 +279,7 @@ impl Tracer<'_, '_> {
                 let mut sites = self.indirect_targets(op, site, first, link)?;
                 if op == Control::ForkIndirect {
                     sites.push(next);
-                    self.forked.extend(&sites);
+                    sites.iter().for_each(|&it| self.forked.entry(it.call).or_default().push(it));
                 }
                 match (sites.is_empty(), link) {
                     (false, _) => Exit::Select(sites),
@@ -324,10 +348,8 @@ impl Tracer<'_, '_> {
                     Successors::Branch(sites.map(block_at))
                 }
                 Exit::Select(_) | Exit::Join(_) => {
-                    let resumed = self
-                        .forked
-                        .iter()
-                        .filter(|fork| matches!(exit, Exit::Join(_)) && fork.call == site.call);
+                    let resumed =
+                        if matches!(exit, Exit::Join(_)) { self.resumed_by(*site) } else { &[] };
                     let sites = exit.sites().iter().chain(resumed);
                     let mut cases: Vec<_> =
                         sites.map(|&site| (site.address as u32, block_at(site))).collect();

@@ -3,7 +3,7 @@
 use super::rings::CopyShader;
 use super::walk::Walk;
 use super::{Lifter, entry, pass_through, unsupported};
-use crate::front::amd::flow::{self, Code, Flow, Jumps, Liveness};
+use crate::front::amd::flow::{self, Code, Flow, Jumps, Liveness, MAX_TABLE_ENTRIES, MAX_WORDS};
 use crate::front::amd::probes::Probes;
 use crate::front::amd::source::{self, Source};
 use crate::front::structure::{self, MAX_LOOP_DEPTH};
@@ -12,8 +12,10 @@ use crate::note::Notes;
 use crate::{Debugging, Error, ErrorKind, GuestMemory, NoteKind, Phase, Program, StageState};
 
 /// A round finds the targets of every jump that the last one reached, and lifts everything again.
-/// This bounds the instructions that all rounds lift together.
-const MAX_LIFTED: usize = 4 << 20;
+/// This bounds the work of all rounds. A step is an operation, or a value that an address may take.
+const MAX_STEPS: usize = 1 << 24;
+/// What it costs to decode an instruction, and to find its place and what it needs.
+const STEPS_PER_INSTRUCTION: usize = 4;
 
 /// What an error calls it.
 pub const COPY_SHADER: &str = "the copy shader";
@@ -134,26 +136,32 @@ fn lift_all(
     context: Context,
 ) -> Result<(Flow, Function, Notes), Error> {
     let setup = entry::setup(code.program)?;
-    let mut lifted = 0;
-    while lifted <= MAX_LIFTED {
+    if code.words.len() > MAX_WORDS {
+        let reason =
+            format!("the program has {} words; the limit is {MAX_WORDS}", code.words.len());
+        return Err(Error::new(ErrorKind::Limit, Phase::Decode, reason));
+    }
+    let mut budget = MAX_STEPS;
+    while budget > 0 {
         let mut flow = flow::trace(code, jumps)?;
-        lifted += flow.steps.len();
-        if let Some((func, notes)) = lift_once(code, &mut flow, jumps, setup, context)? {
+        if let Some((func, notes)) = lift_once(code, &mut flow, jumps, setup, context, &mut budget)?
+        {
             return Ok((flow, func, notes));
         }
     }
     let reason =
-        format!("the indirect jumps are not all known after lifting {MAX_LIFTED} instructions");
+        format!("the targets of its indirect jumps take more than {MAX_STEPS} steps to find");
     Err(Error::new(ErrorKind::Limit, Phase::Lift, reason))
 }
 
-/// Gives `None` if it learns of a jump's target that `flow` lacks.
+/// Gives `None` if it learns of a jump's target that `flow` lacks, or runs out of `budget`.
 fn lift_once(
     code: &mut Code,
     flow: &mut Flow,
     jumps: &mut Jumps,
     setup: Setup,
     Context { copy, full_wave, debugging }: Context,
+    budget: &mut usize,
 ) -> Result<Option<(Function, Notes)>, Error> {
     let program = code.program;
     let probes = debugging.map(|debugging| Probes::new(debugging, code)).transpose()?;
@@ -177,6 +185,8 @@ fn lift_once(
     let indirect = Walk::new(&mut lifter, flow, &structure, &liveness).run()?;
     let mut notes = lifter.notes;
     let mut func = b.finish();
+    let instructions = flow.steps.len() + flow.graph.nodes.len();
+    *budget = budget.saturating_sub(func.len() + STEPS_PER_INSTRUCTION * instructions);
 
     let (mut learned, mut untraced) = (false, None);
     for jump in &indirect {
@@ -188,7 +198,8 @@ fn lift_once(
             learned |= jumps.learn(jump.site, &[address]);
             continue;
         }
-        match flow::possible_targets(&func, jump, code) {
+        match flow::possible_targets(&func, jump, code, budget) {
+            _ if *budget == 0 => return Ok(None),
             // The back half's address is in user data, or in system SGPRs that are left at zero.
             targets if may_go_back && matches!(targets.as_deref(), None | Some([0])) => {}
             Some(targets) => learned |= jumps.learn(jump.site, &targets),
@@ -210,10 +221,13 @@ fn lift_once(
         }
         Some((offset, mnemonic, pointer)) => {
             let reason = match pointer {
-                Some(_) => "its target is in the user data, and no fetch shader is given for it",
-                None => {
-                    "its target is neither a constant address nor from a table with a bounded index"
+                Some(_) => {
+                    "its target is in the user data, and no fetch shader is given for it".into()
                 }
+                None => format!(
+                    "its target is neither a constant address nor from a table \
+                     with a bounded index and at most {MAX_TABLE_ENTRIES} entries"
+                ),
             };
             Err(unsupported(reason).at(offset).in_instruction(mnemonic))
         }

@@ -3,8 +3,6 @@
 //! Word c of the first ring is component c % 4 of parameter c / 4. Of the second, each lane keeps
 //! its own words in private memory, and the copy shader is inlined wherever a vertex is emitted.
 
-use std::convert::Infallible;
-
 use super::variables::Variable;
 use super::{Lifter, unsupported};
 use crate::front::amd::isa::{Access, BufferInst, Element, Transfer};
@@ -12,7 +10,7 @@ use crate::ir::{
     self, Bool, Class, Export, ExportTarget, Function, Inst, Lowering, Memory, Op, StreamPlace,
     Type, U32, Value,
 };
-use crate::{Error, ErrorKind, GeometryState, Phase, Stage, StageState};
+use crate::{Error, GeometryState, Phase, Stage, StageState};
 
 /// The words of a vertex in the first ring.
 const MAX_INPUT_WORDS: u64 = 128;
@@ -21,8 +19,6 @@ const MAX_OUTPUT_WORDS: u64 = 1 << 15;
 /// The first ring interleaves the words of 64 lanes, and the second those of 16.
 const INPUT_WORD_BYTES: u32 = 4 * 64;
 const OUTPUT_WORD_BYTES: u64 = 4 * 16;
-/// Bounds a function with all its copies of the copy shader.
-const MAX_INLINED: usize = 8 << 20;
 
 const PRIVATE: ir::Access = ir::Access::new(Memory::Private);
 
@@ -178,10 +174,6 @@ impl<'b> Lifter<'b> {
         let (cuts, emits, stream) =
             (message & 0x10 != 0, message & 0x20 != 0, (message >> 8 & 3) as u8);
         if emits {
-            if b.func().len() + copy.func.len() > MAX_INLINED {
-                let reason = format!("with its copy shader, it has over {MAX_INLINED} operations");
-                return Err(Error::new(ErrorKind::Limit, Phase::Lift, reason));
-            }
             let counter = Variable::EMITTED[usize::from(stream)];
             let emitted = b.val::<u32>(self.variables.get(counter));
             let vertex = b.val::<u32>(b.under(exec.value, emitted.value));
@@ -191,7 +183,7 @@ impl<'b> Lifter<'b> {
             let active = exec & total.lt(self.ring.words - copy.last_word);
             let first_word = vertex + self.ring.first;
             let mut inliner = AtVertex { active, first_word, stream, offset: self.offset };
-            let Ok(()) = ir::rewrite(&copy.func, b, &mut inliner);
+            ir::rewrite(&copy.func, b, &mut inliner).map_err(|_| ir::too_large(Phase::Lift))?;
             b.set_offset(self.offset);
             b.emit_vertex(active, stream);
             self.variables.set(counter, exec.select::<u32>(vertex + 1, emitted).value);
@@ -213,9 +205,7 @@ struct AtVertex<'b> {
 }
 
 impl Lowering for AtVertex<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         let (b, stream) = (self.active.builder, self.stream);
         b.set_offset(self.offset);
         Ok(Some(match inst.op {

@@ -9,7 +9,7 @@ use crate::front::amd::isa::{Sgpr, Vgpr};
 use crate::front::amd::variables::{Bits, Live};
 use crate::front::structure::{Block, Flag, Role, Statement, Structure};
 use crate::ir::{Op, Type, Value};
-use crate::{Error, NoteKind};
+use crate::{Error, NoteKind, Phase};
 
 /// An `if` or a loop that is being lifted.
 enum Frame {
@@ -103,6 +103,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 }
                 Statement::Stop => self.live = Live::always(self.lifter.program.wave_size),
             }
+            self.lifter.b.check_size(Phase::Lift)?;
         }
         self.lifter.leave();
         Ok(self.indirect)
@@ -120,6 +121,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 None => lifter.step(&self.flow.steps[index])?,
                 Some(probes) => lifter.probed_step(&self.flow.steps[index], probes)?,
             }
+            lifter.b.check_size(Phase::Lift)?;
         }
         lifter.settle_vgprs();
         if let Some((site, address)) = body.site.zip(lifter.jump_target.take()) {

@@ -370,6 +370,7 @@ impl<'a> Lifter<'a> {
         }
         let repeat = b.end_loop((!b.val::<bool>(self.variables[leaves])).value);
         let flags = self.variables.flags();
+        self.flow.steps += flags.len();
         for variable in self.flow.carried.drain(carried..).map(|it| it.0).chain(flags) {
             let (inside, outside) =
                 (self.variables[variable], b.exit(repeat, self.variables[variable]));

@@ -33,9 +33,7 @@ use crate::{Binding, Error, ErrorKind, Modes, NoteKind, Options, Phase, Stage, V
 pub use print::Probes;
 
 /// The most instructions that are walked, counting each time that one is inlined or looked over.
-const MAX_STEPS: usize = 1 << 25;
-/// The most that they may become. SPIR-V has no more ids than this.
-const MAX_VALUES: usize = 1 << 22;
+const MAX_STEPS: usize = 1 << 24;
 
 /// Gives the host operations for a guest rule's operation.
 pub type LowerRule = fn(&Builder, &Inst, &Options) -> Option<Value>;
@@ -184,8 +182,10 @@ impl<'a> Lifter<'a> {
                 return Err(error);
             }
             self.flow.steps += 1;
-            if self.flow.steps > MAX_STEPS || self.b.func().len() > MAX_VALUES {
-                let reason = "with its loops, branches and calls spelt out, it is too large";
+            self.b.check_size(Phase::Lift)?;
+            if self.flow.steps > MAX_STEPS {
+                let reason =
+                    format!("with its calls inlined, it takes more than {MAX_STEPS} steps to lift");
                 return Err(Error::new(ErrorKind::Limit, Phase::Lift, reason));
             }
         }

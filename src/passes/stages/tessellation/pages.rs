@@ -5,8 +5,6 @@
 //! a byte for each page: its slot plus one. Control point n of the host's patch is slot n, followed
 //! by the nth part of the table.
 
-use std::convert::Infallible;
-
 use smallvec::SmallVec;
 
 use crate::ir::{
@@ -64,7 +62,7 @@ pub fn publish(source: &Function, state: &TessellationPipeline) -> Result<Functi
         fixed,
     };
     pager.begin();
-    let Ok(()) = ir::rewrite(source, &b, &mut pager);
+    ir::rewrite(source, &b, &mut pager)?;
     pager.write_control_point();
     pager.write_levels(state);
     Ok(b.finish())
@@ -223,9 +221,7 @@ impl<'b> Pager<'b> {
 }
 
 impl Lowering for Pager<'_> {
-    type Error = Infallible;
-
-    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Infallible> {
+    fn lower(&mut self, _value: Value, inst: &Inst) -> Result<Option<Value>, Error> {
         let is_seen_outside = match inst.op {
             _ if is_shared(inst) => return Ok(Some(self.access(inst))),
             Op::Store | Op::Atomic => Access::from_immediate(inst.imm).memory != Memory::Private,
