@@ -2,6 +2,7 @@
 
 mod batch;
 mod bench;
+mod bench_gpu;
 mod compile;
 mod context;
 mod debug;
@@ -61,6 +62,9 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Time the recompilation of shaders
     Bench(bench::Bench),
+    /// Time modules on a device, against the shaders that their guest code was compiled from
+    #[command(hide = true)]
+    BenchGpu(bench_gpu::BenchGpu),
     /// Print a script that completes this command's arguments
     Completions { shell: clap_complete::Shell },
 }
@@ -222,6 +226,7 @@ pub fn command_main() -> ExitCode {
         Command::Completions { shell } => output::print(completions(shell)),
         Command::Inspect(inspect) => inspect.execute(),
         Command::Bench(bench) => bench.execute(),
+        Command::BenchGpu(bench) => bench.execute(),
     };
     let (status, message) = match result {
         Ok(()) => return ExitCode::SUCCESS,

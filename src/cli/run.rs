@@ -225,6 +225,7 @@ impl Run {
             },
             printf: self.prints(),
             timeout: timeout.unwrap_or(Settings::default().timeout),
+            ..Settings::default()
         }
     }
 }

@@ -50,6 +50,13 @@ impl Field {
             Isa::Rdna2 => self.rdna2.get(words),
         }
     }
+
+    /// Puts in as much of `value` as the field holds.
+    #[cfg(feature = "cli")]
+    pub(crate) fn set(self, isa: Isa, words: &mut [u32], value: u32) {
+        let bits = self.bits(isa);
+        words[bits.word] ^= (bits.get(words) ^ value & bits.mask()) << bits.shift;
+    }
 }
 
 /// Declares fields as `NAME gcn2 rdna2;`, each place being `(word, shift, width)` or `_`.

@@ -65,7 +65,7 @@ impl Descriptors {
 }
 
 /// The place of the request's image that a T# shows.
-fn find(state: &State, descriptor: &ImageDescriptor) -> Result<usize, String> {
+pub fn find(state: &State, descriptor: &ImageDescriptor) -> Result<usize, String> {
     let address = descriptor.address();
     let index = state
         .image_index(address)

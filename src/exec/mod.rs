@@ -5,6 +5,7 @@ mod dxbc;
 pub mod host;
 mod host_images;
 mod interpreter;
+pub mod native;
 mod portable;
 mod runner;
 pub mod stages;
@@ -50,6 +51,8 @@ pub enum Bound {
     /// One, or any number for an array.
     Images(Vec<View>),
     Samplers(Vec<Sampler>),
+    /// Each image with its sampler. Only a native module has these.
+    Combined(Vec<View>, Vec<Sampler>),
     /// Each image is one row.
     TexelBuffers(Vec<View>),
 }
@@ -64,11 +67,15 @@ impl Bound {
     }
 
     pub fn samplers(&self) -> &[Sampler] {
-        if let Self::Samplers(samplers) = self { samplers } else { &[] }
+        if let Self::Samplers(samplers) | Self::Combined(_, samplers) = self {
+            samplers
+        } else {
+            &[]
+        }
     }
 
     pub fn views(&self) -> &[View] {
-        if let Self::Images(views) = self { views } else { &[] }
+        if let Self::Images(views) | Self::Combined(views, _) = self { views } else { &[] }
     }
 }
 

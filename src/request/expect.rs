@@ -55,17 +55,41 @@ struct Span<'a> {
     tolerance: Option<f64>,
 }
 
-impl Span<'_> {
-    fn matches(&self, got: u32, want: u32) -> bool {
-        let [a, b] = [got, want].map(|word| f64::from(f32::from_bits(word)));
-        match self.tolerance {
-            _ if got == want => true,
-            None => false,
-            Some(t) if a.is_finite() && b.is_finite() => (a - b).abs() <= t * b.abs().max(1.0),
-            Some(_) => a.is_nan() && b.is_nan(),
-        }
+fn matches(got: u32, want: u32, tolerance: Option<f64>) -> bool {
+    let (a, b) = (f64::from(f32::from_bits(got)), f64::from(f32::from_bits(want)));
+    match tolerance {
+        _ if got == want => true,
+        None => false,
+        Some(t) if a.is_finite() && b.is_finite() => (a - b).abs() <= t * b.abs().max(1.0),
+        Some(_) => a.is_nan() && b.is_nan(),
     }
+}
 
+/// A whole buffer, image or target of which `expect` speaks, for comparing two runs.
+pub(crate) struct Output<'a> {
+    pub(crate) words: &'a [u32],
+    tolerance: Option<f64>,
+}
+
+impl Output<'_> {
+    /// How many of some of its words are past its tolerance.
+    pub(crate) fn count_differing(&self, got: &[u32], want: &[u32]) -> usize {
+        got.iter().zip(want).filter(|&(&got, &want)| !matches(got, want, self.tolerance)).count()
+    }
+}
+
+pub(super) fn outputs<'a>(expect: &'a Results, state: &'a State) -> Vec<Output<'a>> {
+    let memory =
+        expect.memory.iter().map(|it| (state.words(it.address.0, MAX_WORDS), it.tolerance));
+    let level = |address| Some(&state.images[state.image_index(address)?].mips[0][..]);
+    let images = expect.images.iter().map(|it| (level(it.address.0), it.tolerance));
+    let frame = state.frame.expected(expect);
+    let frame = frame.map(|(_, it, words)| (words.map(Vec::as_slice), it.tolerance));
+    let all = memory.chain(images).chain(frame);
+    all.filter_map(|(words, tolerance)| Some(Output { words: words?, tolerance })).collect()
+}
+
+impl Span<'_> {
     fn describe(&self, at: usize, got: u32, want: u32) -> String {
         let place = match self.origin {
             Origin::Memory(base) => format!("memory {:#x} (word {at})", base + 4 * at as u64),
@@ -207,7 +231,9 @@ pub(super) fn compare(expect: &Results, state: &State) -> Result<(), Mismatch> {
     let mut mismatch = Mismatch::default();
     for span in spans(expect, state).expect("a run changes words, but no address or length") {
         for (at, (&got, want)) in span.got.iter().zip(span.want.iter()).enumerate() {
-            let Some(want) = want.filter(|&want| !span.matches(got, want)) else { continue };
+            let Some(want) = want.filter(|&want| !matches(got, want, span.tolerance)) else {
+                continue;
+            };
             mismatch.count += 1;
             if mismatch.first.len() < SHOWN {
                 mismatch.first.push(span.describe(at, got, want));

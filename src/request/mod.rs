@@ -4,6 +4,7 @@ pub(crate) mod draw;
 #[cfg(test)]
 mod draw_tests;
 mod dxbc;
+mod enlarge;
 mod expect;
 mod frame;
 mod geometry;
@@ -23,7 +24,8 @@ mod vertex;
 use serde_json::Value;
 
 pub(crate) use dxbc::{DxbcRequest, Shader as DxbcShader};
-pub(crate) use expect::Mismatch;
+pub(crate) use enlarge::Growth;
+pub(crate) use expect::{Mismatch, Output};
 pub(crate) use frame::{Frame, Surface};
 use schema::RequestFile;
 pub(crate) use state::{Image, State};
@@ -265,6 +267,11 @@ impl Request {
     #[cfg(test)]
     pub(crate) fn state_mut(&mut self) -> &mut State {
         &mut self.state
+    }
+
+    /// The places of `expect` in the state after a run.
+    pub(crate) fn outputs<'a>(&'a self, state: &'a State) -> Vec<Output<'a>> {
+        self.file.expect.as_ref().map_or(Vec::new(), |expect| expect::outputs(expect, state))
     }
 
     /// Compares the state after a run with `expect`, if the request has it.

@@ -7,7 +7,7 @@ use super::registers::{BindingResult, Contents, Slot};
 use super::schema::{self, ImageResult, RegionResult, RequestFile, Results};
 use super::value::{Number, Words};
 use super::{MAX_WORDS, RequestError, check_limit, invalid};
-use crate::descriptor::{Format, VulkanFormat};
+use crate::descriptor::{BufferDescriptor, Format, VulkanFormat};
 use crate::program::GuestMemory;
 
 /// The global data share is 64 KiB.
@@ -164,8 +164,24 @@ impl State {
         self.word(address).map(|word| word.to_le_bytes()[(address % 4) as usize])
     }
 
+    /// The words of a descriptor.
+    pub(crate) fn array<const WORDS: usize>(&self, address: u64) -> Option<[u32; WORDS]> {
+        let mut words = [0; WORDS];
+        self.read(address, &mut words).then_some(words)
+    }
+
+    /// Up to `count` words from `address`, as far as its region goes.
+    pub(super) fn words(&self, address: u64, count: usize) -> Option<&[u32]> {
+        self.piece(address, count).map(|(index, range)| &self.regions[index].words[range])
+    }
+
+    /// The words of a buffer, if they lie in one region.
+    pub(crate) fn contents(&self, buffer: &BufferDescriptor) -> Option<&[u32]> {
+        let count = buffer.size().div_ceil(4) as usize;
+        self.words(buffer.address(), count).filter(|words| words.len() == count)
+    }
+
     /// Stores words from `address`, a multiple of four. Stops and returns false where memory ends.
-    #[cfg(test)]
     pub(crate) fn write(&mut self, mut address: u64, mut words: &[u32]) -> bool {
         while !words.is_empty() {
             let Some((index, range)) = self.piece(address, words.len()) else { return false };

@@ -196,7 +196,7 @@ pub struct ConstantBlock {
 
 impl ConstantBlock {
     /// A block that fills these bytes of push constants.
-    #[cfg(test)]
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn pushing(bytes: Range<u32>) -> Self {
         let push_words = bytes.len() / 4;
         Self { sources: vec![0; push_words], push_offset: bytes.start, push_words }

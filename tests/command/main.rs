@@ -1,6 +1,7 @@
 //! The command, as a user meets it.
 
 mod batch;
+mod bench_gpu;
 mod debugging;
 mod replay;
 

@@ -149,7 +149,7 @@ impl<'d> Image<'d> {
         let mut image =
             Self { device, raw, memory: <_>::default(), view: <_>::default(), whole, extent };
         let needs = unsafe { vulkan.get_image_memory_requirements(raw) };
-        image.memory = allocate(device, needs, <_>::default(), <_>::default())?;
+        image.memory = allocate(device, needs)?;
         unsafe { vulkan.bind_image_memory(raw, image.memory, 0) }
             .map_err(failed("vkBindImageMemory"))?;
         let info = vk::ImageViewCreateInfo::default()

@@ -1,9 +1,10 @@
-//! A buffer that the host and the device both see.
+//! Buffers in the host's memory and in the device's.
 
 use std::ptr::NonNull;
 
-use ash::vk;
+use ash::vk::{self, MemoryPropertyFlags as Properties};
 
+use super::commands::Commands;
 use super::{Device, Error, failed};
 
 pub struct Buffer<'d> {
@@ -14,8 +15,26 @@ pub struct Buffer<'d> {
 }
 
 impl<'d> Buffer<'d> {
-    /// A buffer for any use, which starts as a copy of `contents`.
+    /// A buffer for any use, which starts as a copy of `contents`. The host sees it too.
     pub fn new(device: &'d Device, contents: &[u32]) -> Result<Self, Error> {
+        let visible = Properties::HOST_VISIBLE | Properties::HOST_COHERENT;
+        let mut buffer = Self::unmapped(device, contents.len(), visible, Properties::HOST_CACHED)?;
+        // SAFETY: the memory is this device's, and the host may map it.
+        let start =
+            unsafe { device.raw.map_memory(buffer.memory, 0, vk::WHOLE_SIZE, <_>::default()) }
+                .and_then(|start| NonNull::new(start).ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED))
+                .map_err(failed("vkMapMemory"))?;
+        buffer.words = NonNull::slice_from_raw_parts(start.cast(), contents.len());
+        buffer.words().copy_from_slice(contents);
+        Ok(buffer)
+    }
+
+    fn unmapped(
+        device: &'d Device,
+        words: usize,
+        required: Properties,
+        preferred: Properties,
+    ) -> Result<Self, Error> {
         let addressable = device.target().device_addresses;
         let mut usage = vk::BufferUsageFlags::STORAGE_BUFFER
             | vk::BufferUsageFlags::UNIFORM_BUFFER
@@ -32,7 +51,7 @@ impl<'d> Buffer<'d> {
             usage |= vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
             flags.flags = vk::MemoryAllocateFlags::DEVICE_ADDRESS;
         }
-        let size = size_of_val(contents).max(4) as u64;
+        let size = 4 * words.max(1) as u64;
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: here and below, the handles are this device's, and `buffer` destroys them.
         let raw =
@@ -41,16 +60,9 @@ impl<'d> Buffer<'d> {
         let mut buffer = Self { device, raw, memory: vk::DeviceMemory::null(), words };
 
         let needs = unsafe { device.raw.get_buffer_memory_requirements(raw) };
-        let visible =
-            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        buffer.memory = allocate(device, needs, visible, flags)?;
+        buffer.memory = allocate_with(device, needs, required, preferred, flags)?;
         unsafe { device.raw.bind_buffer_memory(raw, buffer.memory, 0) }
             .map_err(failed("vkBindBufferMemory"))?;
-        let start = unsafe { device.raw.map_memory(buffer.memory, 0, size, <_>::default()) }
-            .and_then(|start| NonNull::new(start).ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED))
-            .map_err(failed("vkMapMemory"))?;
-        buffer.words = NonNull::slice_from_raw_parts(start.cast(), contents.len());
-        buffer.words().copy_from_slice(contents);
         Ok(buffer)
     }
 
@@ -79,11 +91,38 @@ impl Drop for Buffer<'_> {
     }
 }
 
-/// Memory with the `required` properties: the device's own, while that has room.
-pub fn allocate(
+/// A buffer in the device's own memory, as a game has it, and the host's copy of that.
+pub struct Mirrored<'d> {
+    pub resident: Buffer<'d>,
+    pub staging: Buffer<'d>,
+}
+
+impl<'d> Mirrored<'d> {
+    pub fn new(device: &'d Device, contents: &[u32]) -> Result<Self, Error> {
+        let (any, local) = (Properties::empty(), Properties::DEVICE_LOCAL);
+        let resident = Buffer::unmapped(device, contents.len(), any, local)?;
+        Ok(Self { resident, staging: Buffer::new(device, contents)? })
+    }
+
+    pub fn upload(&self, commands: &Commands) {
+        commands.copy(self.staging.raw, self.resident.raw, self.staging.words.len());
+    }
+
+    pub fn download(&self, commands: &Commands) {
+        commands.copy(self.resident.raw, self.staging.raw, self.staging.words.len());
+    }
+}
+
+/// Memory for an image: the device's own, while that has room.
+pub fn allocate(device: &Device, needs: vk::MemoryRequirements) -> Result<vk::DeviceMemory, Error> {
+    allocate_with(device, needs, Properties::empty(), Properties::DEVICE_LOCAL, <_>::default())
+}
+
+fn allocate_with(
     device: &Device,
     needs: vk::MemoryRequirements,
-    required: vk::MemoryPropertyFlags,
+    required: Properties,
+    preferred: Properties,
     mut flags: vk::MemoryAllocateFlagsInfo,
 ) -> Result<vk::DeviceMemory, Error> {
     let mut types: Vec<_> = (0..)
@@ -92,7 +131,7 @@ pub fn allocate(
             needs.memory_type_bits >> at & 1 != 0 && ty.property_flags.contains(required)
         })
         .collect();
-    types.sort_by_key(|(_, ty)| !ty.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL));
+    types.sort_by_key(|(_, ty)| !ty.property_flags.contains(preferred));
     let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).push_next(&mut flags);
     let mut result = Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
     for (index, _) in types {

@@ -36,6 +36,13 @@ impl<'d> Commands<'d> {
         unsafe { self.device.raw.cmd_dispatch(self.raw, x, y, z) };
     }
 
+    pub fn copy(&self, from: vk::Buffer, to: vk::Buffer, words: usize) {
+        if words > 0 {
+            let region = vk::BufferCopy::default().size(4 * words as u64);
+            unsafe { self.device.raw.cmd_copy_buffer(self.raw, from, to, &[region]) };
+        }
+    }
+
     /// Makes all later commands wait for the earlier ones, and see what they wrote.
     pub fn barrier(&self) {
         let barrier = [vk::MemoryBarrier::default()

@@ -1,11 +1,14 @@
 //! One dispatch or draw: checked, copied to the device, run, and copied back.
 
+use std::time::Instant;
+
 use ash::vk;
 
-use super::buffer::Buffer;
+use super::buffer::Mirrored;
 use super::commands::Commands;
 use super::draw::Pass;
 use super::pipeline::Pipeline;
+use super::stopwatch::{Stopwatch, Timing};
 use super::texel_buffers::TexelBuffers;
 use super::textures::Textures;
 use super::{Device, Error, graphics};
@@ -39,46 +42,67 @@ pub fn compile<'d>(
     Ok(pipeline)
 }
 
+/// There is a timing if the device has timed runs.
 pub fn run(
     device: &Device,
     queue: vk::Queue,
     work: Work,
     dispatch: &mut Dispatch,
-) -> Result<(), Error> {
+) -> Result<Option<Timing>, Error> {
     let modules = match &work {
         Work::Compute(module) => &[*module][..],
         Work::Draw(drawing, _) => drawing.modules,
     };
     check(device, modules, dispatch).map_err(Error::Dispatch)?;
+    let start = Instant::now();
     let mut pipeline = compile(device, modules, &dispatch.bindings, |pipeline| match &work {
         Work::Compute(module) => pipeline.compile_compute(module),
         Work::Draw(drawing, frame) => graphics::compile(pipeline, drawing, frame),
     })?;
+    let pipeline_time = start.elapsed();
     let mut pass = match work {
         Work::Compute(_) => None,
         Work::Draw(drawing, frame) => Some(Pass::new(device, drawing, frame)?),
     };
 
-    let mut arena = Buffer::new(device, &dispatch.arena)?;
+    let mut arena = Mirrored::new(device, &dispatch.arena)?;
+    let base = arena.resident.address();
     if !dispatch.pointers.is_empty() {
-        let base = arena.address().ok_or(Error::MissingFeature(Feature::DeviceAddresses))?;
-        relocate(arena.words(), &dispatch.pointers, base);
+        let base = base.ok_or(Error::MissingFeature(Feature::DeviceAddresses))?;
+        relocate(arena.staging.words(), &dispatch.pointers, base);
     }
     let mut textures = Textures::new(device, &dispatch.bindings, &dispatch.images)?;
     let mut texel_buffers = TexelBuffers::new(device, &dispatch.bindings, &dispatch.images)?;
-    pipeline.write_sets(&dispatch.bindings, &arena, &textures.descriptors, &texel_buffers.views)?;
+    let (images, views) = (&textures.descriptors, &texel_buffers.views);
+    pipeline.write_sets(&dispatch.bindings, &arena.resident, images, views)?;
+    let stopwatch = (device.timed_runs > 0).then(|| Stopwatch::new(device)).transpose()?;
+
     let commands = Commands::begin(device)?;
+    arena.upload(&commands);
+    texel_buffers.upload(&commands);
     textures.upload(&commands);
+    commands.barrier();
     pipeline.bind(commands.raw, &dispatch.push_constants);
     match &pass {
         Some(pass) => pass.record(&commands),
         None => commands.dispatch(dispatch.groups),
     }
+    commands.barrier();
+    arena.download(&commands);
+    texel_buffers.download(&commands);
     textures.download(&commands);
+    if let Some(stopwatch) = &stopwatch {
+        // Copying a multisampled image binds another pipeline.
+        pipeline.bind(commands.raw, &dispatch.push_constants);
+        stopwatch.record(&commands, |lap| match &pass {
+            Some(pass) => pass.render(commands.raw, lap),
+            None => lap(&|| commands.dispatch(dispatch.groups)),
+        });
+    }
     if let Err(error) = commands.submit(queue) {
         if matches!(error, Error::Timeout(_)) {
             // The device is still using them.
-            std::mem::forget((commands, pipeline, pass, textures, texel_buffers, arena));
+            std::mem::forget((commands, pipeline, pass, textures, texel_buffers, arena, stopwatch));
         }
         return Err(error);
     }
@@ -86,9 +110,9 @@ pub fn run(
     pass.iter_mut().for_each(Pass::read_back);
     textures.read_back(&mut dispatch.images);
     texel_buffers.read_back(&mut dispatch.images);
-    dispatch.arena.copy_from_slice(arena.words());
-    relocate(&mut dispatch.arena, &dispatch.pointers, arena.address().unwrap_or(0).wrapping_neg());
-    Ok(())
+    dispatch.arena.copy_from_slice(arena.staging.words());
+    relocate(&mut dispatch.arena, &dispatch.pointers, base.unwrap_or(0).wrapping_neg());
+    stopwatch.map(|it| Ok(Timing { pipeline: pipeline_time, run: it.least()? })).transpose()
 }
 
 /// Adds `distance` to the 64-bit number at each of `places`.

@@ -69,11 +69,9 @@ impl<'d, 'a> Pass<'d, 'a> {
     /// Records the draw, with the pipeline that is bound, and the copies of its targets.
     pub fn record(&self, recording: &Commands) {
         use vk::ImageAspectFlags as Aspects;
-        let (vulkan, commands, frame) = (&self.device.raw, recording.raw, &*self.frame);
+        let (commands, frame) = (recording.raw, &*self.frame);
         self.colors.iter().chain(&self.depth).for_each(|attachment| attachment.prepare(commands));
-        self.begin_rendering(commands, frame);
-        self.with_stream_out(commands, || self.draw(commands));
-        unsafe { vulkan.cmd_end_rendering(commands) };
+        self.render(commands, |draw| draw());
 
         recording.barrier();
         let images = (self.colors.iter().map(|color| (color, Aspects::COLOR)))
@@ -82,6 +80,13 @@ impl<'d, 'a> Pass<'d, 'a> {
         for ((attachment, aspect), buffer) in images.zip(&self.results) {
             attachment.copy(commands, aspect, buffer.raw);
         }
+    }
+
+    /// Records a pass that clears the targets. `around` is given the draw itself to record.
+    pub fn render(&self, commands: vk::CommandBuffer, around: impl FnOnce(&dyn Fn())) {
+        self.begin_rendering(commands, self.frame);
+        around(&|| self.with_stream_out(commands, || self.draw(commands)));
+        unsafe { self.device.raw.cmd_end_rendering(commands) };
     }
 
     fn begin_rendering(&self, commands: vk::CommandBuffer, frame: &Frame) {

@@ -136,7 +136,7 @@ impl<'d> Texture<'d> {
             may_change,
         };
         let needs = unsafe { device.raw.get_image_memory_requirements(raw) };
-        texture.memory = allocate(device, needs, <_>::default(), <_>::default())?;
+        texture.memory = allocate(device, needs)?;
         unsafe { device.raw.bind_image_memory(raw, texture.memory, 0) }
             .map_err(failed("vkBindImageMemory"))?;
         if let Some(view) = &bits_view {

@@ -18,6 +18,7 @@ mod multisample;
 mod physical;
 mod pipeline;
 mod sampler;
+mod stopwatch;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -33,6 +34,7 @@ use ash::vk;
 use self::dispatch::Work;
 use self::instance::Instance;
 use self::physical::Physical;
+pub use self::stopwatch::Timing;
 use super::Dispatch;
 use super::draw::Drawing;
 use crate::request::Frame;
@@ -59,6 +61,8 @@ pub struct Settings {
     pub printf: bool,
     /// How long one dispatch may take.
     pub timeout: Duration,
+    /// How often a dispatch or a draw is repeated for its [`Timing`], once its results are saved.
+    pub timed_runs: u32,
 }
 
 impl Default for Settings {
@@ -70,6 +74,7 @@ impl Default for Settings {
             validation: Validation::default(),
             printf: false,
             timeout,
+            timed_runs: 0,
         }
     }
 }
@@ -117,6 +122,8 @@ pub struct Device {
     queue: Mutex<Option<vk::Queue>>,
     physical: Physical,
     timeout: Duration,
+    timed_runs: u32,
+    last_timing: Mutex<Option<Timing>>,
     instance: Instance,
 }
 
@@ -124,10 +131,12 @@ impl Device {
     pub fn open(settings: &Settings) -> Result<Self, Error> {
         let instance = Instance::new(settings.validation, settings.printf)?;
         let physical = Physical::choose(&instance, settings)?;
-        let raw = physical.open(&instance)?;
+        let raw = physical.open(&instance, settings)?;
         // SAFETY: the device was made with one queue of this family.
         let queue = Mutex::new(Some(unsafe { raw.get_device_queue(physical.queue_family, 0) }));
-        let device = Self { raw, queue, physical, timeout: settings.timeout, instance };
+        let Settings { timeout, timed_runs, .. } = *settings;
+        let last_timing = Mutex::default();
+        let device = Self { raw, queue, physical, timeout, timed_runs, last_timing, instance };
         device.instance.check()?;
         Ok(device)
     }
@@ -156,6 +165,11 @@ impl Device {
         self.submit(Work::Draw(drawing, frame), dispatch)
     }
 
+    /// That of the last dispatch or draw, if it succeeded and the settings have timed runs.
+    pub fn last_timing(&self) -> Option<Timing> {
+        *self.last_timing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Makes a pipeline, and destroys it again.
     pub fn compile_compute(&self, module: &Module) -> Result<(), Error> {
         let result = dispatch::compile(self, &[module], &[], |it| it.compile_compute(module));
@@ -177,8 +191,10 @@ impl Device {
             *slot = None;
         }
         dispatch.printed = self.instance.printed();
+        *self.last_timing.lock().unwrap_or_else(PoisonError::into_inner) =
+            result.as_ref().ok().copied().flatten();
         // What the layer says explains a failed call better than its code does.
-        self.instance.check().and(result)
+        self.instance.check().and(result.map(drop))
     }
 }
 

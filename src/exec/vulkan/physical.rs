@@ -100,7 +100,7 @@ impl Physical {
     }
 
     /// Makes a logical device with one queue, and the features of the target.
-    pub fn open(&self, instance: &Instance) -> Result<ash::Device, Error> {
+    pub fn open(&self, instance: &Instance, settings: &Settings) -> Result<ash::Device, Error> {
         let target = &self.target;
         let (features, features12) = self.texture_features;
         let features = features
@@ -115,6 +115,8 @@ impl Physical {
             .shader_output_viewport_index(target.supports(Feature::OutputViewportIndex))
             .vulkan_memory_model(true)
             .subgroup_broadcast_dynamic_id(target.subgroup_operations)
+            // Ours must do without it, but they are timed against glslang's modules.
+            .vulkan_memory_model_device_scope(settings.timed_runs > 0)
             .timeline_semaphore(cfg!(test))
             .shader_float16(target.float16)
             .shader_buffer_int64_atomics(target.buffer_int64_atomics)

@@ -30,6 +30,7 @@ struct Slot {
     binding: Binding,
     /// Its first place among the bindings of all modules.
     place: usize,
+    ty: vk::DescriptorType,
     count: u32,
 }
 
@@ -45,8 +46,11 @@ fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
     }
 }
 
-fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
+fn descriptor_type(binding: &Binding, bound: Option<&Bound>) -> vk::DescriptorType {
     match binding.kind {
+        _ if matches!(bound, Some(Bound::Combined(..))) => {
+            vk::DescriptorType::COMBINED_IMAGE_SAMPLER
+        }
         BindingKind::Image(image) if image.storage => vk::DescriptorType::STORAGE_IMAGE,
         BindingKind::Image(_) => vk::DescriptorType::SAMPLED_IMAGE,
         BindingKind::Sampler(_) => vk::DescriptorType::SAMPLER,
@@ -65,7 +69,9 @@ fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
 fn descriptor_count(bound: &Bound) -> u32 {
     match bound {
         Bound::Buffer(_) | Bound::Buffers(_) => bound.buffers().len() as u32,
-        Bound::Images(views) | Bound::TexelBuffers(views) => views.len().max(1) as u32,
+        Bound::Images(views) | Bound::TexelBuffers(views) | Bound::Combined(views, _) => {
+            views.len().max(1) as u32
+        }
         Bound::Samplers(samplers) => samplers.len().max(1) as u32,
     }
 }
@@ -86,6 +92,7 @@ fn slots(modules: &[&Module], bound: &[Bound]) -> Result<Vec<Slot>, Error> {
         .map(|(place, &binding)| Slot {
             binding,
             place,
+            ty: descriptor_type(&binding, bound.get(place)),
             count: bound
                 .get(place)
                 .map_or(binding.registers.and_then(|it| it.count).unwrap_or(1), descriptor_count),
@@ -129,10 +136,10 @@ impl<'d> Pipeline<'d> {
         for set in 0..self.slots.last().map_or(0, |slot| slot.binding.set + 1) {
             let (bindings, flags): (Vec<_>, Vec<_>) = (self.slots.iter())
                 .filter(|slot| slot.binding.set == set)
-                .map(|Slot { binding, count, .. }| {
+                .map(|Slot { binding, ty, count, .. }| {
                     let entry = vk::DescriptorSetLayoutBinding::default()
                         .binding(binding.number)
-                        .descriptor_type(descriptor_type(binding))
+                        .descriptor_type(*ty)
                         .descriptor_count(*count)
                         .stage_flags(self.stages);
                     (entry, binding_flags(binding))
@@ -200,10 +207,8 @@ impl<'d> Pipeline<'d> {
 
     fn allocate_sets(&mut self) -> Result<(), Error> {
         let vulkan = &self.device.raw;
-        let size = |slot: &Slot| vk::DescriptorPoolSize {
-            ty: descriptor_type(&slot.binding),
-            descriptor_count: slot.count,
-        };
+        let size =
+            |slot: &Slot| vk::DescriptorPoolSize { ty: slot.ty, descriptor_count: slot.count };
         let sizes: Vec<_> = self.slots.iter().map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default()
             .max_sets(self.set_layouts.len() as u32)
@@ -231,11 +236,11 @@ impl<'d> Pipeline<'d> {
         let update = |write: vk::WriteDescriptorSet| unsafe {
             self.device.raw.update_descriptor_sets(&[write], &[])
         };
-        for Slot { binding, place, .. } in &self.slots {
+        for Slot { binding, place, ty, .. } in &self.slots {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(self.sets[binding.set as usize])
                 .dst_binding(binding.number)
-                .descriptor_type(descriptor_type(binding));
+                .descriptor_type(*ty);
             match &bound[*place] {
                 bound @ (Bound::Buffer(_) | Bound::Buffers(_)) => {
                     let info = bound.buffers().iter().map(|words| vk::DescriptorBufferInfo {

@@ -2,7 +2,8 @@
 
 use ash::vk;
 
-use super::buffer::Buffer;
+use super::buffer::Mirrored;
+use super::commands::Commands;
 use super::{Device, Error, failed};
 use crate::exec::{Bound, View};
 use crate::request::Image;
@@ -10,7 +11,7 @@ use crate::request::Image;
 pub struct TexelBuffers<'d> {
     device: &'d Device,
     /// Each with its place among the run's images.
-    buffers: Vec<(usize, Buffer<'d>)>,
+    buffers: Vec<(usize, Mirrored<'d>)>,
     /// For each binding, the elements to write to it.
     pub views: Vec<Vec<vk::BufferView>>,
 }
@@ -49,19 +50,27 @@ impl<'d> TexelBuffers<'d> {
         let known = self.buffers.iter().position(|&(image, _)| image == view.image);
         let at = known.unwrap_or(self.buffers.len());
         if known.is_none() {
-            self.buffers.push((view.image, Buffer::new(device, &row.mips[0])?));
+            self.buffers.push((view.image, Mirrored::new(device, &row.mips[0])?));
         }
         let info = vk::BufferViewCreateInfo::default()
-            .buffer(self.buffers[at].1.raw)
+            .buffer(self.buffers[at].1.resident.raw)
             .format(format)
             .range(row.level_bytes(0));
         unsafe { device.raw.create_buffer_view(&info, None) }.map_err(failed("vkCreateBufferView"))
     }
 
+    pub fn upload(&self, commands: &Commands) {
+        self.buffers.iter().for_each(|(_, buffer)| buffer.upload(commands));
+    }
+
+    pub fn download(&self, commands: &Commands) {
+        self.buffers.iter().for_each(|(_, buffer)| buffer.download(commands));
+    }
+
     /// Call it once the commands have run.
     pub fn read_back(&mut self, images: &mut [Image]) {
         for (image, buffer) in &mut self.buffers {
-            images[*image].mips[0].copy_from_slice(buffer.words());
+            images[*image].mips[0].copy_from_slice(buffer.staging.words());
         }
     }
 }

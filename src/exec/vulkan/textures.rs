@@ -35,24 +35,20 @@ impl<'d> Textures<'d> {
                     descriptors.push(info.image_view(texture.view(view)?));
                 }
             }
-            if let Bound::Samplers(samplers) = bound {
-                for state in samplers {
-                    descriptors.push(info.sampler(sampler::create(device, state)?));
-                }
+            for (at, state) in bound.samplers().iter().enumerate() {
+                // A combined descriptor has its view already.
+                descriptors.resize(descriptors.len().max(at + 1), info);
+                descriptors[at].sampler = sampler::create(device, state)?;
             }
         }
         Ok(all)
     }
 
-    /// Records what must come before the shaders.
     pub fn upload(&self, commands: &Commands) {
         self.textures.iter().for_each(|texture| texture.upload(commands));
-        commands.barrier();
     }
 
-    /// Records what must come after them.
     pub fn download(&self, commands: &Commands) {
-        commands.barrier();
         for texture in self.textures.iter().filter(|texture| texture.may_change) {
             texture.download(commands);
         }
