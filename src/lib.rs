@@ -61,6 +61,8 @@ mod cli;
 mod container;
 mod debugging;
 mod descriptor;
+#[cfg(all(test, feature = "cli"))]
+mod differential;
 pub mod dxbc;
 mod error;
 #[cfg(feature = "cli")]

@@ -10,6 +10,10 @@ impl State {
     /// A simpler value that equals `inst`, not all of whose operands are constant.
     #[inline]
     pub(super) fn fold(&mut self, inst: &Inst) -> Option<Value> {
+        #[cfg(test)]
+        if super::unfolded::is_on() {
+            return None;
+        }
         let [a, b, c, _] = inst.args;
         match inst.op {
             Op::Select => self.fold_select(inst),
@@ -218,6 +222,10 @@ impl State {
     /// What `condition` must be wherever `mask` is `truth`.
     #[inline]
     fn decide(&self, mask: Value, truth: bool, condition: Value) -> Option<bool> {
+        #[cfg(test)]
+        if super::unfolded::is_on() {
+            return None;
+        }
         if mask == condition {
             return Some(truth);
         }

@@ -47,6 +47,8 @@ mod size;
 mod stage;
 mod text;
 mod typed;
+#[cfg(test)]
+mod unfolded;
 mod update;
 mod varying;
 mod verify;
@@ -79,6 +81,8 @@ pub use rewrite::{Lowering, rewrite};
 pub use size::{MAX_OPERATIONS, too_large};
 pub use stage::{At, Derivative, Input, Output, Port};
 pub use typed::{Bool, F32, F64, Float, I32, Int, Scalar, U32, U64, Val};
+#[cfg(all(test, feature = "cli"))]
+pub use unfolded::folding;
 pub use update::{Flow, Update};
 pub use varying::{
     BuiltIn, Capture, Interpolation, Place, Rate, Sampling, Semantic, Varying, Varyings,

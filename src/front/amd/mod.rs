@@ -10,7 +10,7 @@ mod lift;
 mod listing;
 mod probes;
 #[cfg(all(test, feature = "cli"))]
-mod reference;
+pub(crate) mod reference;
 mod source;
 #[cfg(all(test, feature = "cli"))]
 mod tests;

@@ -10,8 +10,20 @@ use crate::front::amd::isa::{Encoding, Row, Trait, Type};
 /// The same numbers serve for SGPRs and VGPRs. The harness's assembly has them too.
 const SOURCES: [u32; 3] = [12, 14, 16];
 const DESTINATION: u32 = 28;
-const VCC: u32 = 106;
-const EXEC: u32 = 126;
+pub const VCC: u32 = 106;
+pub const EXEC: u32 = 126;
+pub const LITERAL: u32 = 255;
+/// The number of `v0` as a source.
+pub const VGPR: u32 = 256;
+
+/// Where an instruction's operands are.
+#[derive(Clone, Copy)]
+pub struct Places {
+    pub dst: u32,
+    /// It takes the outcome of a compare, or a carry.
+    pub mask: u32,
+    pub sources: [u32; 3],
+}
 
 /// The fields of VOP3 and VOP3P. Masks have a bit for each source.
 #[derive(Clone, Copy, Debug)]
@@ -126,46 +138,51 @@ impl Case {
         })
     }
 
+    /// With its operands where the harness has them.
     pub fn encode(&self, isa: Isa) -> Vec<u32> {
-        let opcode = u32::from(self.row.opcode(isa).unwrap());
-        let ([a, b, _], d) = (SOURCES, DESTINATION);
-        let (vector_a, result) = match self.row.mnemonic {
-            "v_swap_b32" => (256 + d + 1, d << 17),
-            _ => (256 + a, d << 17),
-        };
-        let first = match self.row.encoding {
-            Encoding::Sop1 => 0xbe80_0000 | d << 16 | opcode << 8 | a,
-            Encoding::Sop2 => 0x8000_0000 | opcode << 23 | d << 16 | b << 8 | a,
-            Encoding::Sopk => 0xb000_0000 | opcode << 23 | d << 16 | self.constant,
-            Encoding::Sopc => 0xbf00_0000 | opcode << 16 | b << 8 | a,
-            Encoding::Vop3 | Encoding::Vop3p => return self.encode_long(isa, opcode),
-            _ if self.modifiers.is_some() => {
-                return self.encode_long(isa, self.row.long_opcode(isa).unwrap().into());
-            }
-            Encoding::Vop1 => 0x7e00_0000 | result | opcode << 9 | vector_a,
-            Encoding::Vopc => 0x7c00_0000 | opcode << 17 | b << 9 | vector_a,
-            _ => opcode << 25 | result | b << 9 | vector_a,
-        };
-        if has_literal(self.row) { vec![first, self.constant] } else { vec![first] }
-    }
-
-    fn encode_long(&self, isa: Isa, opcode: u32) -> Vec<u32> {
-        let Modifiers { neg, abs, op_sel, op_sel_hi, omod, clamp } =
-            self.modifiers.unwrap_or_default();
-        let (signature, clamp, is_rdna) = (self.row.signature, u32::from(clamp), isa == Isa::Rdna2);
+        let signature = self.row.signature;
         let source = |i: usize| match signature.sources[i] {
             Type::Void => 0,
             Type::Mask => VCC,
+            _ if self.is_scalar() => SOURCES[i],
+            _ if self.row.mnemonic == "v_swap_b32" => VGPR + DESTINATION + 1,
             _ if i == 2 && signature.has(Trait::ReadsDst) => 0,
-            _ => 256 + SOURCES[i],
+            _ => VGPR + SOURCES[i],
         };
-        let second = source(0) | source(1) << 9 | source(2) << 18 | neg << 29;
-        let mut first = match signature.result {
-            Type::Mask if is_rdna && self.row.mnemonic.starts_with("v_cmpx") => EXEC,
-            Type::Mask => VCC,
-            _ => DESTINATION,
+        let writes_only_exec = isa == Isa::Rdna2 && self.row.mnemonic.starts_with("v_cmpx");
+        let mask = if writes_only_exec { EXEC } else { VCC };
+        self.encode_at(isa, Places { dst: DESTINATION, mask, sources: [0, 1, 2].map(source) })
+    }
+
+    pub fn encode_at(&self, isa: Isa, places: Places) -> Vec<u32> {
+        let opcode = u32::from(self.row.opcode(isa).unwrap());
+        let (d, a, b) = (places.dst, places.sources[0], places.sources[1] % VGPR);
+        let mut words = match self.row.encoding {
+            Encoding::Sop1 => vec![0xbe80_0000 | d << 16 | opcode << 8 | a],
+            Encoding::Sop2 => vec![0x8000_0000 | opcode << 23 | d << 16 | b << 8 | a],
+            Encoding::Sopk => return vec![0xb000_0000 | opcode << 23 | d << 16 | self.constant],
+            Encoding::Sopc => vec![0xbf00_0000 | opcode << 16 | b << 8 | a],
+            Encoding::Vop3 | Encoding::Vop3p => self.encode_long(isa, opcode, places),
+            _ if self.modifiers.is_some() => {
+                self.encode_long(isa, self.row.long_opcode(isa).unwrap().into(), places)
+            }
+            Encoding::Vop1 => vec![0x7e00_0000 | d << 17 | opcode << 9 | a],
+            Encoding::Vopc => vec![0x7c00_0000 | opcode << 17 | b << 9 | a],
+            _ => vec![opcode << 25 | d << 17 | b << 9 | a],
         };
-        first |= if signature.has(Trait::CarryOut) { VCC << 8 } else { abs << 8 };
+        let is_followed = has_literal(self.row) || places.sources.contains(&LITERAL);
+        words.extend(is_followed.then_some(self.constant));
+        words
+    }
+
+    fn encode_long(&self, isa: Isa, opcode: u32, places: Places) -> Vec<u32> {
+        let Modifiers { neg, abs, op_sel, op_sel_hi, omod, clamp } =
+            self.modifiers.unwrap_or_default();
+        let (signature, clamp, is_rdna) = (self.row.signature, u32::from(clamp), isa == Isa::Rdna2);
+        let Places { dst, mask, sources: [a, b, c] } = places;
+        let second = a | b << 9 | c << 18 | neg << 29;
+        let mut first = if signature.result == Type::Mask { mask } else { dst };
+        first |= if signature.has(Trait::CarryOut) { mask << 8 } else { abs << 8 };
         if self.row.encoding == Encoding::Vop3p {
             first |= 0xcc00_0000 | opcode << 16 | clamp << 15 | op_sel_hi >> 2 << 14 | op_sel << 11;
             return vec![first, second | (op_sel_hi & 3) << 27];
@@ -180,7 +197,7 @@ impl Case {
     }
 }
 
-fn has_literal(row: &Row) -> bool {
+pub fn has_literal(row: &Row) -> bool {
     row.signature.has(Trait::LiteralFactor) || row.signature.has(Trait::LiteralLast)
 }
 

@@ -3,7 +3,7 @@
 //! The reference was written from AMD's manuals, CLRX's pages and Mesa's errata. It shares nothing
 //! with the lifter or the IR's evaluator, and must stay that way. Any NaN stands for any other.
 
-mod case;
+pub mod case;
 mod compare;
 mod convert;
 mod division;
@@ -12,10 +12,11 @@ mod harness;
 mod integer;
 mod model;
 mod number;
-mod operands;
+pub mod operands;
 mod relative;
 mod scalar;
 mod vector;
+pub mod wave;
 
 use case::Case;
 use model::{Mode, Model};
@@ -55,7 +56,7 @@ fn model(case: &Case) -> Option<Model> {
     if case.is_scalar() { scalar::model(case) } else { vector::model(case) }
 }
 
-fn is_computed(row: &Row) -> bool {
+pub fn is_computed(row: &Row) -> bool {
     use Encoding::*;
     matches!(row.encoding, Sop1 | Sop2 | Sopk | Sopc | Vop1 | Vop2 | Vopc | Vop3 | Vop3p)
         && !LEFT_OUT.into_iter().flatten().any(|part| row.mnemonic.contains(part))

@@ -1,5 +1,7 @@
 //! Edge values, and the sets of operands that are drawn from them.
 
+use std::sync::LazyLock;
+
 use super::model::Operands;
 use super::number::{F16, F32, F64, Format, ldexp, ones};
 use crate::front::amd::isa::Type;
@@ -8,8 +10,12 @@ use crate::front::amd::isa::Type;
 pub struct Dice(u64);
 
 impl Dice {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(0x9e37_79b9_7f4a_7c15)
+    }
+
+    pub fn seeded(seed: u64) -> Self {
+        Self(twox_hash::XxHash3_64::oneshot(&seed.to_le_bytes()) | 1)
     }
 
     pub fn word(&mut self) -> u32 {
@@ -24,8 +30,24 @@ impl Dice {
             & ones(count)
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn below(&mut self, limit: u32) -> u32 {
+        self.word() % limit
+    }
+
+    pub fn one_in(&mut self, count: u32) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.word() as usize % choices.len()]
+    }
+
+    /// An f32, two f16 or else an integer, which is often an edge value.
+    pub fn value(&mut self, ty: Type) -> u32 {
+        static POOLS: LazyLock<[Pool; 3]> =
+            LazyLock::new(|| [Type::F32, Type::F16, Type::U32].map(Pool::new));
+        let pool = &POOLS[[Type::F32, Type::F16].iter().position(|&it| it == ty).unwrap_or(2)];
+        pool.fill(pool.random(self), self) as u32
     }
 }
 
@@ -113,7 +135,7 @@ impl Pool {
 ///
 /// They are every pair of edge values in the first two typed operands, then each extra value, then
 /// random sets. Only some of the last have an inactive lane.
-pub fn sets(types: [Type; 4], lanes: u32) -> Vec<Operands> {
+pub(super) fn sets(types: [Type; 4], lanes: u32) -> Vec<Operands> {
     let (pools, dice) = (types.map(Pool::new), &mut Dice::new());
     let typed: Vec<_> = (0..4).filter(|&i| !pools[i].edges.is_empty()).collect();
     let mut fixed: Vec<Vec<(usize, u128)>> = vec![vec![]];

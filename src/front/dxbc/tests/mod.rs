@@ -14,7 +14,7 @@ macro_rules! cases {
     };
 }
 
-mod assemble;
+pub mod assemble;
 mod bindings;
 mod bounds;
 pub mod coverage;
@@ -61,7 +61,7 @@ fn as_words(container: &[u8]) -> String {
 }
 
 /// A request for some containers, with more fields.
-fn request(containers: &[Vec<u8>], mut fields: Value) -> Value {
+pub fn request(containers: &[Vec<u8>], mut fields: Value) -> Value {
     fields["isa"] = "dxbc".into();
     fields["code"] = as_words(&containers[0]).into();
     fields["linked"] = containers[1..].iter().map(|it| json!({ "code": as_words(it) })).collect();

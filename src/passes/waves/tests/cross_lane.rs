@@ -1,50 +1,60 @@
 //! Each way for a lane to read another, with the manual's examples where it has some.
 
-use super::step::{Below, Dpp, Fetch, Step};
-use super::{GCN, WAVE32, WAVE64, model, run_everywhere};
+use super::{GCN, WAVE32, WAVE64, run_everywhere};
+use crate::exec::testing;
+use crate::front::amd::reference::wave;
 
-const RULES: [Fetch; 4] = [
-    Fetch { inactive: false, bound_control: false },
-    Fetch { inactive: false, bound_control: true },
-    Fetch { inactive: true, bound_control: false },
-    Fetch { inactive: true, bound_control: true },
-];
+/// Whether lanes that are off can be read, and whether one that cannot gives zero.
+const RULES: [[u8; 2]; 4] = [[0, 0], [0, 1], [1, 0], [1, 1]];
 
-/// Runs steps that write `v1` with some lanes switched off, and sums what they give in `v2`.
-fn check_under_a_mask(steps: impl Iterator<Item = Step>) {
-    let steps = steps.flat_map(|step| [step, Step::Mix(1, 1, 0)]).collect();
-    let steps = [Step::If(Below(3, 180), true, steps)];
+/// Runs instructions that write `v1` with some lanes switched off, sums what they give in `v2`,
+/// and compares that with the model.
+fn check_under_a_mask(lines: impl Iterator<Item = String>) {
+    let body: String = lines.map(|line| line + "; v_mad_u32_u24 v2, v2, 5, v1;").collect();
+    let code = format!(
+        "v_and_b32 v10, 0xff, v4; v_cmp_gt_u32 VCC, 180, v10; s_and_mask EXEC, EXEC, VCC; {body}"
+    );
+    let input = |thread: u32| {
+        [0, 1, 2, 3].map(|at| twox_hash::XxHash3_64::oneshot(&[thread as u8, at]) as u32)
+    };
     for kernel in [WAVE64.threads(100), WAVE32.threads(70)] {
-        run_everywhere(model::request(kernel, &steps, 7));
+        let mut json = kernel.json(&code, &kernel.each_thread(input));
+        json["expect"] = wave::expect(&testing::request(json.clone()), false).unwrap();
+        run_everywhere(json);
     }
 }
 
 #[test]
 fn dpp_follows_its_control_its_masks_and_its_rules() {
-    use Dpp::{HalfMirror, Mirror, Quad, Rotate, Share, ShiftLeft, ShiftRight, Xor};
-    let controls =
-        [Quad(0x1b), ShiftLeft(3), ShiftRight(9), Rotate(5), Mirror, HalfMirror, Share(6), Xor(10)];
+    let controls = "quad_perm:[3,2,1,0] row_shl:3 row_shr:9 row_ror:5 row_mirror row_half_mirror \
+                    row_share:6 row_xmask:10";
     let masks = [[15, 15], [0b1010, 15], [15, 0b0110]].into_iter().cycle();
-    let cases = controls.into_iter().flat_map(|control| RULES.map(|rules| (control, rules)));
-    check_under_a_mask(
-        cases.zip(masks).map(|((control, rules), masks)| Step::Dpp(0, 2, control, masks, rules)),
-    );
+    let cases = controls.split(' ').flat_map(|control| RULES.map(|rules| (control, rules)));
+    check_under_a_mask(cases.zip(masks).map(|((control, [inactive, zero]), [rows, banks])| {
+        let bound = if zero == 1 { "bound_ctrl:1" } else { "" };
+        let masks = format!("row_mask:{rows} bank_mask:{banks}");
+        format!("v_add_nc_u32_dpp v1, v3, v1 {control} {masks} {bound} fi:{inactive}")
+    }));
 }
 
 #[test]
 fn dpp8_and_permlane_follow_their_selects_and_their_rules() {
+    let selects = "s_mov_b32 s12, 0x8765432f; s_mov_b32 s13, 0x0fed33a9";
     let permlanes = RULES.into_iter().flat_map(|rules| {
-        [false, true].map(|across| Step::Permlane(0, 2, 0x0fed_33a9_8765_432f, across, rules))
+        ["", "x"]
+            .map(|x| format!("{selects}; v_permlane{x}16_b32 v1, v3, s12, s13 op_sel:{rules:?}"))
     });
-    let dpp8 = [false, true].map(|inactive| Step::Dpp8(0, 2, 0o3017_7542, inactive));
+    let dpp8 = [0, 1].map(|fi| format!("v_mov_b32_dpp v1, v3 dpp8:[2,4,5,7,7,1,0,3] fi:{fi}"));
     check_under_a_mask(permlanes.chain(dpp8));
 }
 
 #[test]
 fn swizzles_and_permutes_read_zero_from_lanes_that_are_off() {
-    let swizzles =
-        [0x801b, 0x7c1f, 0x00b8, 0xc0a0, 0xc421, 0xe003].map(|to| Step::Swizzle(0, 2, to));
-    check_under_a_mask(swizzles.into_iter().chain([Step::Gather(0, 2, 1), Step::Scatter(0, 2, 1)]));
+    let swizzles = [0x801b, 0x7c1f, 0x00b8, 0xc0a0, 0xc421, 0xe003]
+        .map(|pattern| format!("ds_swizzle_b32 v1, v3 offset:{pattern}"));
+    let permutes =
+        ["bpermute", "permute"].map(|name| format!("ds_{name}_b32 v1, v2, v3 offset:12"));
+    check_under_a_mask(swizzles.into_iter().chain(permutes));
 }
 
 #[test]

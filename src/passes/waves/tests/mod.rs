@@ -3,9 +3,6 @@
 mod barriers;
 mod cross_lane;
 mod data_share;
-mod model;
-mod random;
-mod step;
 mod strategy;
 
 use serde_json::json;
