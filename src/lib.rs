@@ -48,6 +48,8 @@
 
 // With the command it is denied, and only `exec::vulkan` allows it.
 #![cfg_attr(not(feature = "cli"), forbid(unsafe_code))]
+// Without the command, what only it calls is unused.
+#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
 
 mod accuracy;
 mod assembly;
@@ -55,7 +57,7 @@ mod back;
 #[cfg(feature = "cache")]
 pub mod cache;
 mod capture;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 mod cli;
 #[cfg(feature = "cli")]
 mod container;
@@ -65,10 +67,13 @@ mod descriptor;
 mod differential;
 pub mod dxbc;
 mod error;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 mod exec;
 mod feature;
 mod front;
+#[cfg(all(any(test, fuzzing), feature = "cli", feature = "cache"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod geometry_state;
 mod ir;
 mod module;
@@ -100,7 +105,7 @@ pub use assembly::{Assembly, Joining, MeshDraw};
 #[cfg(feature = "naga")]
 pub use back::naga::Language;
 pub use capture::capture;
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 #[doc(hidden)]
 pub use cli::command_main;
 pub use debugging::{Debugging, Printf, Thread};

@@ -33,6 +33,8 @@ use std::{fmt, io};
 
 use rustc_hash::FxHashMap;
 
+#[cfg(all(any(test, fuzzing), feature = "cli"))]
+pub(crate) use self::recipe::with_code;
 use self::{name::Release, recipe::Recipe, store::Store};
 use crate::stored::{Stored, choices, stored_as};
 use crate::{

@@ -117,7 +117,7 @@ fn code_of<'a>(program: &Program<'a>) -> [&'a [u32]; 3] {
     [program.code, back, copy]
 }
 
-fn with_code<'a>(program: &Program, [code, back, copy]: [&'a [u32]; 3]) -> Program<'a> {
+pub fn with_code<'a>(program: &Program, [code, back, copy]: [&'a [u32]; 3]) -> Program<'a> {
     Program {
         isa: program.isa,
         code,

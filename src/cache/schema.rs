@@ -250,7 +250,7 @@ stored_as! {
 
 impl Module {
     /// Whether its methods can rely on it, as [`Plan::is_whole`] says of a plan.
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.interface.provenance.is_some()
             && self.constants().is_whole()
             && self.mesh_draw().is_none_or(|draw| draw.primitives_per_group > 0)

@@ -6,7 +6,7 @@ use super::FileError;
 use crate::exec::RunError;
 use crate::front::amd;
 use crate::request::{AnyRequest, Request};
-use crate::{Error, Program, Stage, dxbc};
+use crate::{Error, Isa, Phase, Program, Stage, dxbc};
 
 /// An error, and the lines that follow its message.
 #[derive(Debug)]
@@ -39,10 +39,28 @@ pub fn refusal(error: &FileError) -> Option<&Error> {
 }
 
 pub fn locate(request: &AnyRequest, error: FileError) -> FileError {
-    match lines(request, &error) {
-        Some(lines) => Box::new(Located { error, lines }),
-        None => error,
+    let advice = isa_advice(request, &error).map(|advice| format!("\n  {advice}"));
+    match [lines(request, &error), advice] {
+        [None, None] => error,
+        lines => Box::new(Located { error, lines: lines.into_iter().flatten().collect() }),
     }
+}
+
+/// Says so if code that does not decode is right for another instruction set.
+fn isa_advice(request: &AnyRequest, error: &FileError) -> Option<String> {
+    let error = refusal(error).filter(|error| error.phase() == Phase::Decode)?;
+    let AnyRequest::Amd(request) = request else { return None };
+    let program = program_of(request, error.stage()?)?;
+    let decodes = |&isa: &Isa| {
+        amd::decode(&Program { isa, ..program.clone() }, request.state()).is_ok()
+            && isa != program.isa
+    };
+    let isa = match program.code.first()?.to_le_bytes() {
+        [b'D', b'X', b'B', b'C'] => "dxbc".into(),
+        _ => [Isa::Gcn2, Isa::Gcn2Neo, Isa::Rdna2].into_iter().find(decodes)?.to_string(),
+    };
+    let setting = if request.origin().is_some() { "`--isa`" } else { "`isa`" };
+    Some(format!("The code decodes as {isa}, so {setting} may be wrong."))
 }
 
 fn lines(request: &AnyRequest, error: &FileError) -> Option<String> {

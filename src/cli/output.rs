@@ -76,7 +76,10 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
     let draft = path.with_file_name(format!(".wavelift-{}-{number}.tmp", process::id()));
-    fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| {
-        let _ = fs::remove_file(&draft);
-    })
+    let swap = || {
+        fs::write(&draft, bytes)?;
+        path.metadata().map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions()))?;
+        fs::rename(&draft, &path)
+    };
+    swap().inspect_err(|_| _ = fs::remove_file(&draft))
 }

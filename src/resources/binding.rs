@@ -179,8 +179,8 @@ impl BindingKind {
     /// The places in [`Resolved::buffers`] of what it holds. It is empty for all but buffers.
     pub fn buffers(self) -> Range<u32> {
         match self {
-            Self::Buffer { index } => index..index + 1,
-            Self::Buffers { first, count } => first..first + count,
+            Self::Buffer { index } => index..index.saturating_add(1),
+            Self::Buffers { first, count } => first..first.saturating_add(count),
             _ => 0..0,
         }
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod bench_gpu;
 mod debugging;
+mod files;
 mod replay;
 
 use std::fs;

@@ -25,7 +25,9 @@ impl<'a> Chunk<'a> {
     pub fn slice(self, offset: u32, length: u64) -> Result<&'a [u8], Error> {
         let (size, end) = (self.bytes.len(), u64::from(offset) + length);
         if end > size as u64 {
-            return Err(self.invalid(format_args!("has {size} bytes, but refers to {end}")));
+            let reason =
+                format!("is cut short or damaged: it has {size} bytes, but refers to {end}");
+            return Err(self.invalid(reason));
         }
         Ok(&self.bytes[offset as usize..end as usize])
     }

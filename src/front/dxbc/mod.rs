@@ -27,6 +27,8 @@ pub use container::is_bytecode;
 pub use container::{Container, Profile};
 pub use lift::{Lifted, Neighbours, Probes, lift};
 pub use numbering::{Unplaced, assign};
+#[cfg(all(any(test, fuzzing), feature = "cli", feature = "cache"))]
+pub use opcode::Opcode;
 pub use reflection::{Reflection, Resource, Variable};
 pub use rule::{Rule, Rules};
 pub use settings::{Bindable, BoundSize, Placement, Settings, StreamOutput};

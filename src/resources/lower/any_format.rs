@@ -110,7 +110,7 @@ impl<'b> Resources<'b> {
         if request.op == Op::GuestStore {
             let widen = |value| format.by_class(|class| formats::widen(class, value, target));
             let values = request.data_words().map(|value| if d16 { widen(value) } else { value });
-            for_each_word(b, 4, |at| {
+            for_each_word(b, 4, false, |at| {
                 let selects = dst_sel.iter().zip(values).rev();
                 let value = selects.fold(b.lit(0), |later, (select, value)| {
                     select.eq(at + SELECT_X).select(value, later)
@@ -121,7 +121,7 @@ impl<'b> Resources<'b> {
             return Value::ZERO;
         }
         let one = format.by_class(|class| b.lit(formats::one(class)));
-        let components = for_each_word(b, 4, |at| {
+        let components = for_each_word(b, 4, false, |at| {
             let is_missing_w = site.allowed & at.eq(3) & format.component(at).1.eq(0);
             is_missing_w.select(one, self.load_component(&site, request.active, &format, at))
         });

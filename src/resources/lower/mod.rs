@@ -258,7 +258,7 @@ impl<'b> Resources<'b> {
         let [low, high, offset] = [0, 1, 2].map(|at| b.val::<u32>(inst.args[at]));
         let base = ir::displace_address([low & !3, high], displacement);
         let address = ir::offset_address(base, offset & !3);
-        let site = Site::global(self.plan.isa, address, coherent);
+        let site = Site { is_scalar: true, ..Site::global(self.plan.isa, address, coherent) };
         self.load_words(&site, b.lit(true), inst.ty)
     }
 
@@ -369,15 +369,16 @@ fn address_of<'b>(request: &Request<'b>) -> [U32<'b>; 2] {
 }
 
 /// Runs `body` for each index below `count`, in a loop, which keeps a rare path short. Gives the
-/// word that each round gave.
+/// word that each round gave. If those are `uniform`, a wave may still branch on them.
 fn for_each_word<'b>(
     b: &'b Builder,
     count: u32,
+    uniform: bool,
     body: impl FnOnce(U32<'b>) -> U32<'b>,
 ) -> [U32<'b>; 4] {
     b.begin_loop(Value::TRUE);
     let at = b.val::<u32>(b.param(Value::ZERO, true, 0));
-    let carried = [(); 3].map(|()| b.param(Value::ZERO, false, 0));
+    let carried = [(); 3].map(|()| b.param(Value::ZERO, uniform, 0));
     let word = body(at);
     // The words move down a place in each round, so the last one ends at the top.
     let words = [carried[0], carried[1], carried[2], word.value];

@@ -4,7 +4,7 @@ use super::shape::Shape;
 use super::{Request, Resources, address_of, for_each_word, select_words};
 use crate::Isa;
 use crate::descriptor::field::buffer as field;
-use crate::ir::{self, Access, Bool, Cell, Memory, Op, Payload, Space, Type, U32, Value};
+use crate::ir::{self, Access, Bool, Cell, Flow, Memory, Op, Payload, Space, Type, U32, Value};
 use crate::resources::PageTable;
 use crate::resources::buffer::MAX_BYTES;
 
@@ -38,6 +38,8 @@ pub struct Site<'b> {
     /// The bits of the address that count.
     pub address_mask: u32,
     pub coherent: bool,
+    /// It is one access for the whole wave.
+    pub is_scalar: bool,
 }
 
 impl<'b> Site<'b> {
@@ -54,6 +56,7 @@ impl<'b> Site<'b> {
             allowed: size.builder.lit(true),
             address_mask: u32::MAX,
             coherent: false,
+            is_scalar: false,
         }
     }
 
@@ -79,6 +82,7 @@ impl<'b> Site<'b> {
         let plain = Shape::plain(b, shape.isa, true);
         let site = Self {
             coherent: request.access.coherent,
+            is_scalar: space == Space::ScalarBuffer,
             ..Self::new(Backing::Private, plain, size, size)
         };
         let part = |at| b.val::<u32>(b.extract(request.place, at));
@@ -354,7 +358,8 @@ impl<'b> Resources<'b> {
             return loaded;
         }
         b.begin_if(self.flow.branch(broken));
-        let pieces = for_each_word(b, count, |at| {
+        let uniform = site.is_scalar && self.flow == Flow::Lockstep;
+        let pieces = for_each_word(b, count, uniform, |at| {
             let word = data.map(|data| {
                 let pick = |word, other: u32| {
                     select_words(at.eq(other), b.extract(data, other as usize), word)

@@ -46,6 +46,20 @@ fn lanes_chase_pointers() {
 }
 
 #[test]
+fn a_whole_wave_branches_on_the_pointers_that_it_chases() {
+    for isa in ISAS {
+        let code = "s_mov_b32 s12, s8\n s_mov_b32 s13, 0\n next:
+            s_load_dwordx2 s[12:13], s[12:13], 0\n v_readlane_b32 s14, v4, 3\n v_or_b32 v4, s14, v4
+            s_cmp_lg_u32 s12, 0\n s_cbranch_scc1 next";
+        Case::new(isa, code)
+            .data(&[DATA + 8, 0, 0, 0])
+            .inputs([[1], [2], [4], [8]])
+            .gives([[9], [10], [12], [8]])
+            .check_in(&[Way::Known]);
+    }
+}
+
+#[test]
 fn a_miss_reads_zero_and_is_recorded() {
     let code = "flat_load_dword v6, v[4:5]\n flat_store_dword v[4:5], v6";
     let request = Case::new(Isa::Gcn2, code)

@@ -97,7 +97,10 @@ impl<'a> Code<'a> {
     #[cold]
     fn decode_outside(&mut self, address: u64, inst: &mut Instruction) -> Result<(), Error> {
         let (isa, offset) = (self.program.isa, self.offset(address));
-        let reason = format!("execution leaves the program for {address:#x}, which cannot be read");
+        let reason = match self.index(address.wrapping_sub(4)) {
+            Some(_) => "execution runs past the last word, so the code may be cut short".into(),
+            None => format!("execution leaves the program for {address:#x}, which cannot be read"),
+        };
         let mut outcome = Err(Error::new(ErrorKind::Invalid, Phase::Decode, reason));
         let mut words = Vec::new();
         while outcome.is_err() && words.len() < LONGEST_INSTRUCTION {

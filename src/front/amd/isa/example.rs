@@ -14,13 +14,13 @@ pub fn example(isa: Isa, row: &Row) -> Vec<u32> {
 }
 
 /// An instruction of this row with random operands and modifiers. Some are illegal.
-pub(super) fn varied(isa: Isa, row: &Row, shape: Shape, dice: &mut Dice) -> Vec<u32> {
+pub fn varied(isa: Isa, row: &Row, shape: Shape, dice: &mut Dice) -> Vec<u32> {
     Encoder { isa, row, dice, literal: false }.encode(shape)
 }
 
 /// Which of a row's encodings to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Shape {
+pub enum Shape {
     Native,
     Long,
     Sdwa,
@@ -30,7 +30,7 @@ pub(super) enum Shape {
 
 impl Shape {
     /// The encodings that a row may have.
-    pub(super) fn all(isa: Isa, row: &Row) -> Vec<Self> {
+    pub fn all(isa: Isa, row: &Row) -> Vec<Self> {
         let is_short = matches!(row.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc);
         let extends = is_short && row.signature.source_count() > 0 && isa != Isa::Gcn2;
         let shapes = [
@@ -46,12 +46,12 @@ impl Shape {
 
 /// Seeded random numbers (xorshift). With a seed of zero, every number is zero.
 #[derive(Clone)]
-pub(super) struct Dice(pub u64);
+pub struct Dice(pub u64);
 
 impl Dice {
     pub(super) const PLAIN: Self = Self(0);
 
-    pub(super) fn word(&mut self) -> u32 {
+    pub fn word(&mut self) -> u32 {
         self.0 ^= self.0 << 13;
         self.0 ^= self.0 >> 7;
         self.0 ^= self.0 << 17;

@@ -5,7 +5,7 @@
 //! [`Valu::FAdd`] covers all its types; the instruction's [`Signature`] says which they are.
 
 mod decode;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod example;
 mod instruction;
 mod op;
@@ -17,8 +17,8 @@ mod tests;
 mod text;
 
 pub use decode::{decode, decode_into};
-#[cfg(test)]
-pub use example::example;
+#[cfg(any(test, fuzzing))]
+pub use example::{Dice, Shape, example, varied};
 pub use instruction::*;
 pub use op::*;
 pub use operand::*;

@@ -32,7 +32,7 @@ fn other_bytecode_is_refused_by_name() {
         (
             container(b"SHEX", &[COMPUTE_5_0, 9]),
             ErrorKind::Invalid,
-            "the SHEX chunk has 8 bytes, but refers to 36",
+            "the SHEX chunk is cut short or damaged: it has 8 bytes, but refers to 36",
         ),
         (
             container(b"SHEX", &[COMPUTE_5_0, MAX_PROGRAM_WORDS + 1]),

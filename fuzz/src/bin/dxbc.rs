@@ -1,0 +1,3 @@
+#![no_main]
+
+wavelift_fuzz::fuzz!(DXBC);
