@@ -12,7 +12,7 @@ impl Lifter<'_> {
         let belongs = match inst.target {
             ExportTarget::Null => stage != Stage::Compute,
             ExportTarget::Color(_) | ExportTarget::Depth => stage == Stage::Pixel,
-            _ => !matches!(stage, Stage::Compute | Stage::Pixel),
+            _ => matches!(stage, Stage::Vertex | Stage::Domain | Stage::Geometry | Stage::Mesh),
         };
         if !belongs {
             return Err(unsupported(format!("a {stage} shader cannot export to this target")));

@@ -384,6 +384,8 @@ fn what_cannot_work_is_refused_by_name() {
     for (program, reason) in [
         (gcn("hull", "", json!({ "input_points": 33 })), "1 to 32 control points"),
         (gcn("hull", "", json!({ "tf_param": 3 })), "VGT_TF_PARAM 0x3"),
+        (gcn("hull", "exp pos0 v0, v0, v0, v0", json!({})), "a hull shader cannot export"),
+        (gcn("local", "exp param0 v0, v0, v0, v0", json!({})), "a local shader cannot export"),
         (gcn("hull", atomic, json!({})), "result of an atomic"),
         (gcn("hull", "buffer_atomic_add v4, off, s[0:3], s4", json!({})), "no atomics"),
         (gcn("local", "ds_write_b32 v0, v0", json!({})), "the vertex's index"),

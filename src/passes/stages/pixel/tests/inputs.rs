@@ -38,6 +38,22 @@ fn each_pair_of_barycentrics_becomes_a_plain_input() {
 }
 
 #[test]
+fn barycentrics_that_the_other_arm_overwrites_still_give_a_plain_input() {
+    let asm = format!(
+        "v_cmp_lt_f32 vcc, 0.5, v0; s_and_saveexec_b64 s[8:9], vcc; s_cbranch_execz other
+         v_rcp_f32 v0, v0; v_mov_b32 v1, v0; v_mov_b32 v20, v0
+         other: s_andn2_b64 exec, s[8:9], exec; s_cbranch_execz end; {}
+         end: s_mov_b64 exec, s[8:9]; {EXPORT}",
+        interpolate(20, 0, "attr0.x")
+    );
+    let fields = json!({ "draw": { "params": [ramp()] }, "expect": colors(&[[3., 0., 0., 0.]]) });
+    draw(&asm, fields.clone());
+    let modules = compile(&request(&asm, fields), &Options::default()).unwrap();
+    let read = modules.last().unwrap().inputs().iter().filter(|input| input.live);
+    assert!(read.into_iter().all(|input| input.interpolation == Interpolation::Perspective));
+}
+
+#[test]
 fn one_parameter_can_be_read_in_every_way() {
     let asm = [(20, 0, "attr0.x"), (21, 2, "attr0.x"), (22, 4, "attr0.y"), (23, 0, "attr1.y")]
         .map(|(dst, i, channel)| interpolate(dst, i, channel));
