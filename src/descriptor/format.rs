@@ -203,6 +203,9 @@ static INDEX: Index = {
 };
 
 impl Format {
+    /// Every [`code`](Self::code) is below this.
+    pub(crate) const CODES: usize = 128 << 4;
+
     /// Decodes the format fields of a descriptor or of a typed buffer instruction.
     ///
     /// On RDNA2, `format` is the unified number and `number_format` is ignored.
@@ -220,6 +223,7 @@ impl Format {
     }
 
     /// GCN2 can pair any data format with any number format; not every pair means something.
+    #[inline]
     fn from_pair(data_format: u32, number_format: u32) -> Option<Self> {
         use NumberKind::*;
         let row = (*INDEX.rows.get(data_format as usize)?)?;

@@ -145,8 +145,9 @@ impl State {
 
     /// The region that holds the byte at `address`, and the index of its word there.
     fn locate(&self, address: u64) -> Option<(usize, usize)> {
-        let index = self.regions.partition_point(|region| region.end() <= address);
-        Some((index, (address.checked_sub(self.regions.get(index)?.address)? / 4) as usize))
+        let index = self.regions.partition_point(|it| it.address <= address).checked_sub(1)?;
+        let (region, word) = (&self.regions[index], (address - self.regions[index].address) / 4);
+        (word < region.words.len() as u64).then_some((index, word as usize))
     }
 
     /// The first of up to `count` words from `address` that lie in one region.

@@ -30,8 +30,8 @@ pub use buffer::Buffer;
 #[cfg(feature = "cli")]
 pub use chain::Chain;
 pub use images::{
-    DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, ViewFormat,
-    is_storable,
+    DescriptorSource, Directory, ImageBinding, ImageView, SamplerBinding, SamplerMode, Support,
+    ViewFormat,
 };
 pub use key::Key;
 pub use lower::{Binder, Resources};

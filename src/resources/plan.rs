@@ -3,7 +3,7 @@
 use super::buffer::BufferPlan;
 use super::buffer_table::BufferTable;
 use super::images::ImagePlan;
-use super::tape::{Refused, Tape};
+use super::tape::{Refused, Tape, gather};
 use super::{Key, Resolved};
 use crate::front::amd::{Guard, Pointer, address_in};
 use crate::{BufferDescriptor, Error, ErrorKind, GuestMemory, Isa, Phase, Stage};
@@ -65,8 +65,8 @@ impl Plan {
         self.guards.iter().try_for_each(|guard| check(guard, user_data, memory))?;
         self.tape.run(self.isa, memory, &mut draw.constants, &mut draw.reads).map_err(refused)?;
         for buffer in &self.buffers {
-            let words = buffer.words.map(|slot| draw.constants[slot.index()]);
-            let descriptor = BufferDescriptor::new(self.isa, words);
+            let descriptor =
+                BufferDescriptor::new(self.isa, gather(&buffer.words, &draw.constants));
             if buffer.usage.vector {
                 let shape = buffer.shape(self.isa, descriptor);
                 draw.key.0[buffer.shape_at..][..2].copy_from_slice(&shape);

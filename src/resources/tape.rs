@@ -21,6 +21,16 @@ impl Slot {
     }
 }
 
+/// The words in some slots. `array::map` would stay a call.
+#[inline(always)]
+pub fn gather<const N: usize>(slots: &[Slot; N], words: &[u32]) -> [u32; N] {
+    let mut gathered = [0; N];
+    for (word, slot) in gathered.iter_mut().zip(slots) {
+        *word = words[slot.index()];
+    }
+    gathered
+}
+
 /// A pure operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Computation {
@@ -185,9 +195,9 @@ impl Computation {
 
 impl Address {
     /// The first byte, and how many words from there on are in bounds.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, isa: Isa, words: &[u32]) -> (u64, u64) {
-        let [low, high] = self.base.map(|slot| words[slot.index()]);
+        let [low, high] = gather(&self.base, words);
         let base = u64::from(high) << 32 | u64::from(low & !3);
         let offset = words[self.offset.index()] & !3;
         let Some(records) = self.records else {

@@ -11,7 +11,7 @@ use crate::ir::{
     Value,
 };
 use crate::passes::formats;
-use crate::resources::is_storable;
+use crate::resources::Support;
 use crate::{
     Api, Binding, BindingKind, DescriptorSource, Error, Format, ImageBinding, NoteKind,
     NumericClass, Portable, Swizzle, Target, ViewFormat, VulkanFormat,
@@ -153,7 +153,7 @@ fn is_native(format: Format, usage: Usage, api: Api) -> bool {
         (4, 16) => !matches!(format.kind(), NumberKind::Unorm | NumberKind::Snorm),
         (count, _) => width == 32 || (count, width) == (4, 8),
     };
-    is_storable(format) && !usage.atomic && (is_core || api != Api::WebGpu)
+    Support::of(format).stores && !usage.atomic && (is_core || api != Api::WebGpu)
 }
 
 impl Texels {

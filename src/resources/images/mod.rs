@@ -5,6 +5,7 @@ mod directory;
 mod plan;
 mod planner;
 mod shape;
+mod support;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
 
@@ -16,5 +17,5 @@ pub use directory::{Directory, layout};
 pub use plan::ImageUse;
 pub use plan::{ImagePlan, Lookup};
 pub use planner::{ImagePlanner, ImageSites, Origin};
-pub use shape::is_storable;
 pub use shape::{Geometry, Shape, Texels};
+pub use support::Support;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Geometry, Shape};
 use crate::ir::ImageForm;
 use crate::resources::origin::Table;
-use crate::resources::tape::Slot;
+use crate::resources::tape::{Slot, gather};
 use crate::{ImageDescriptor, Isa, Plan, Resolved, SamplerDescriptor};
 
 /// One way in which a known image is used.
@@ -67,15 +67,16 @@ impl ImagePlan {
     /// Gives a draw its descriptors, once the tape has run.
     #[inline]
     pub fn resolve(&self, isa: Isa, draw: &mut Resolved) {
-        let word = |slot: Slot| draw.constants[slot.index()];
-        let images = self.images.iter().map(|words| ImageDescriptor::new(isa, words.map(word)));
+        let words = &draw.constants[..];
+        let images =
+            self.images.iter().map(|slots| ImageDescriptor::new(isa, gather(slots, words)));
         draw.images.extend(images);
         for (index, used) in self.uses.iter().enumerate() {
             let shape = Shape::of(used.usage, &draw.images[used.image as usize]);
             draw.key.0[self.use_at(index)] = shape.word();
         }
-        for (index, words) in self.samplers.iter().enumerate() {
-            let sampler = SamplerDescriptor::new(isa, words.map(word));
+        for (index, slots) in self.samplers.iter().enumerate() {
+            let sampler = SamplerDescriptor::new(isa, gather(slots, words));
             draw.key.0[self.sampler_at(index)] = sampler.is_unnormalized().into();
             draw.samplers.push(sampler);
         }

@@ -1,7 +1,7 @@
 //! What a T# changes in the code of an instruction that uses it: one word of the key.
 
+use super::Support;
 use crate::descriptor::field::image as field;
-use crate::descriptor::{Encoding, NumberKind};
 use crate::ir::{ImageAction, ImageForm, ImageOption};
 use crate::passes::formats::is_convertible;
 use crate::{Format, ImageDescriptor, ImageType, NumericClass, Swizzle, ViewType};
@@ -110,7 +110,7 @@ impl Texels {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(form: ImageForm, format: Format, geometry: Geometry, storage: bool) -> Option<Self> {
         let (bytes, separate) = (format.block_bytes(), is_convertible(format));
         let raw_fits = separate && (bytes != 12 || !storage);
@@ -121,42 +121,17 @@ impl Texels {
         if form.has(ImageOption::Words) {
             return raw_fits.then(|| Self::Shader(format.raw()));
         }
+        let support = Support::of(format);
         let native = match (storage, form.has(ImageOption::Compare)) {
-            (true, _) => is_storable(format),
-            (_, true) => {
-                format.encoding() == Encoding::Plain
-                    && format.vulkan_depth().is_some()
-                    && geometry != Geometry::View(ViewType::D3)
-            }
-            _ => is_sampleable(format),
+            (true, _) => support.stores,
+            (_, true) => support.compares && geometry != Geometry::View(ViewType::D3),
+            _ => support.samples,
         };
         if native {
             return Some(Self::Host(format.numeric_class()));
         }
         raw_fits.then_some(Self::Shader(format))
     }
-}
-
-/// Whether desktop devices can sample the format's Vulkan equivalent.
-#[inline]
-fn is_sampleable(format: Format) -> bool {
-    let last_width = || format.components().last().map(|component| component.width);
-    let rare = match format.kind() {
-        NumberKind::Uscaled | NumberKind::Sscaled => true,
-        NumberKind::Snorm | NumberKind::Sint => last_width() == Some(2),
-        _ => format.block_bytes() == 1 && last_width() == Some(4),
-    };
-    let needs_more = matches!(format.encoding(), Encoding::DepthStencil | Encoding::Subsampled);
-    format.vulkan().is_some() && !needs_more && !rare
-}
-
-/// Whether it is one of Vulkan's basic or extended storage formats.
-pub fn is_storable(format: Format) -> bool {
-    is_sampleable(format)
-        && format.encoding() == Encoding::Plain
-        && format.kind() != NumberKind::Srgb
-        && format.block_bytes() != 12
-        && format.components().all(|component| component.width >= 8 || component.offset == 30)
 }
 
 /// All that the code of one instruction takes from its T#.
@@ -190,24 +165,18 @@ impl Shape {
         form.action.writes() || !form.action.has_sampler() && form.has(ImageOption::Coherent)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(form: ImageForm, image: &ImageDescriptor) -> Self {
-        let null = Self::unbound(Geometry::Null);
-        let Some(image_type) = image.image_type() else { return null };
+        let Some(image_type) = image.image_type() else { return Self::unbound(Geometry::Null) };
         if image.is_null() {
-            let has_one = image.dst_sel().contains(&Swizzle::One);
-            return if has_one {
-                Self { dst_sel: image.get(field::DST_SEL), ..null }
-            } else {
-                null
-            };
+            return Self::null(image);
         }
         let Some(format) = image.format() else { return Self::unbound(Geometry::Unusable) };
         if format.is_fmask() {
             return Self::unbound(Geometry::Fmask);
         }
-        let unwritable = !is_convertible(format) || format.block_bytes() == 12;
-        let storage = Self::wants_storage(form) && (form.action.writes() || !unwritable);
+        let is_writable = || is_convertible(format) && format.block_bytes() != 12;
+        let storage = Self::wants_storage(form) && (form.action.writes() || is_writable());
         let geometry = Geometry::of(form, image_type, image.layer_count());
         let Some(texels) = Texels::of(form, format, geometry, storage) else {
             return Self::unbound(Geometry::Unusable);
@@ -220,6 +189,14 @@ impl Shape {
             shape.levels = image.level_count();
         }
         shape
+    }
+
+    /// It still gives one for a component that is selected as one.
+    #[cold]
+    fn null(image: &ImageDescriptor) -> Self {
+        let has_one = image.dst_sel().contains(&Swizzle::One);
+        let dst_sel = if has_one { image.get(field::DST_SEL) } else { Self::IDENTITY };
+        Self { dst_sel, ..Self::unbound(Geometry::Null) }
     }
 
     /// Whether the instruction moves a texel's bits, rather than its components.
@@ -275,9 +252,20 @@ impl Shape {
             dst_sel: word >> Self::DST_SEL_SHIFT & 0xfff,
             levels: (word >> Self::LEVELS_SHIFT) + 1,
         };
+        let has_its_texels = match texels {
+            Texels::Host(_) if Self::moves_bits(form) => false,
+            Texels::Host(class) if form.has(ImageOption::Compare) => {
+                class == NumericClass::Float && shape.geometry != Geometry::View(ViewType::D3)
+            }
+            Texels::Shader(format) if Self::moves_bits(form) => {
+                Texels::of(form, format, shape.geometry, shape.storage) == Some(texels)
+            }
+            Texels::Shader(format) => format.block_bytes() != 12 || !shape.storage,
+            Texels::Host(_) => true,
+        };
         let suits = match (shape.geometry, form.action.has_sampler()) {
             (Geometry::Null | Geometry::Unusable | Geometry::Fmask, _) => true,
-            _ if Self::moves_bits(form) && matches!(texels, Texels::Host(_)) => false,
+            _ if !has_its_texels => false,
             _ if shape.levels > 1 && !shape.storage => false,
             (Geometry::Multisampled(_), true) => false,
             (_, true) => !shape.storage,
@@ -285,5 +273,23 @@ impl Shape {
             (_, false) => shape.storage || !form.action.writes(),
         };
         suits.then_some(shape)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_cannot_ask_the_host_for_what_it_lacks() {
+        let mut form = ImageForm { action: ImageAction::Sample, layout: 0, mask: 1, options: 0 };
+        form.set(ImageOption::Compare, true);
+        let suits = |view_type, class| {
+            let shape = Shape::plain(Geometry::View(view_type), Texels::Host(class), false);
+            Shape::from_word(form, shape.word()) == Some(shape)
+        };
+        assert!(suits(ViewType::D2, NumericClass::Float));
+        assert!(!suits(ViewType::D3, NumericClass::Float));
+        assert!(!suits(ViewType::D2, NumericClass::Uint));
     }
 }
