@@ -41,8 +41,10 @@ pub trait Program: Clone {
 
     fn listing(&self) -> String;
 
-    /// Whether it is a fault if the lane proof fails.
-    fn must_run_alone(&self) -> bool;
+    /// Where the lane proof fails, if that is a fault for this program.
+    fn unproven(&self, _request: &AnyRequest) -> Option<u32> {
+        None
+    }
 }
 
 fn parse(json: &Value) -> AnyRequest {
@@ -73,23 +75,17 @@ fn search<P: Program>(seeds: Range<u64>, ways: impl Fn(u64, &P) -> Vec<Way>) {
         let request = parse(&json);
         for way in ways {
             let Ok(module) = way.run(&request) else {
-                failures.push(shrink::save(seed, program, &way));
+                failures.push(shrink::save(seed, program.clone(), &way));
                 break;
             };
             count("runs", 1);
             count(&format!("runs {}", way.class(module.strategy())), 1);
-            if program.must_run_alone()
-                && way.folds
-                && let Some(blamed) = module.forced_by()
-            {
-                failures.push(format!(
-                    "seed {seed} keeps its waves for {blamed}\n{}",
-                    program.listing()
-                ));
-                break;
-            }
         }
-        if failures.len() == MAX_FAILURES {
+        if let Some(offset) = program.unproven(&request) {
+            let listing = program.listing();
+            failures.push(format!("seed {seed} keeps its waves at {offset:#x}\n{listing}"));
+        }
+        if failures.len() >= MAX_FAILURES {
             break;
         }
     }

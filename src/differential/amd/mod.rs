@@ -13,7 +13,7 @@ use crate::front::amd::disassemble;
 use crate::front::amd::isa::Type;
 use crate::front::amd::reference::operands::Dice;
 use crate::front::amd::reference::wave::{self, Undetermined};
-use crate::request::Request;
+use crate::request::{AnyRequest, Request};
 use assembler::assemble;
 
 const ISAS: [Isa; 3] = [Isa::Gcn2, Isa::Gcn2Neo, Isa::Rdna2];
@@ -93,8 +93,11 @@ impl super::Program for Program {
         disassemble(&request.program(), request.state()).unwrap()
     }
 
-    fn must_run_alone(&self) -> bool {
-        self.kind.style == Style::Compiled
+    fn unproven(&self, request: &AnyRequest) -> Option<u32> {
+        let (AnyRequest::Amd(request), Style::Compiled) = (request, self.kind.style) else {
+            return None;
+        };
+        request.lift(request.state()).ok()?.lanes.needs_wave()
     }
 
     fn settle(&mut self, on_device: bool) -> Option<Value> {

@@ -149,8 +149,4 @@ impl super::Program for Program {
         let lines = source.split(';').map(str::trim).filter(|line| !line.is_empty());
         lines.flat_map(|line| [line, "\n"]).collect()
     }
-
-    fn must_run_alone(&self) -> bool {
-        false
-    }
 }

@@ -13,6 +13,8 @@ const TRUE: Formula = Formula::TRUE;
 
 /// The work that the proof may take for each instruction.
 const BUDGET: usize = 200;
+/// And for any function, since a short one with nested loops takes many looks.
+const MIN_STEPS: usize = 200_000;
 /// And in all, since each step may keep a node.
 const MAX_STEPS: usize = 1 << 23;
 
@@ -96,7 +98,8 @@ pub fn prove(func: &Function) -> Lanes {
 }
 
 fn attempt(func: &Function, leftovers: Leftovers) -> (Lanes, Leftovers) {
-    let mut formulas = Formulas::new(func.len() + 1, MAX_STEPS.min(BUDGET * func.len() + 10_000));
+    let mut formulas =
+        Formulas::new(func.len() + 1, MAX_STEPS.min(BUDGET * func.len() + MIN_STEPS));
     let is_full = func.setup.threads().is_multiple_of(func.setup.lanes);
     let launched = if is_full { TRUE } else { formulas.variable(1) };
     let blank = Fact {
