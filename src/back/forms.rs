@@ -88,15 +88,24 @@ fn signature_of(func: &Function, inst: &Inst) -> (Option<Form>, Option<Form>) {
     }
 }
 
+/// How many bits an `and` keeps, if they are the lowest of a word.
+#[inline]
+pub fn low_bits_kept(func: &Function, and: &Inst) -> Option<u32> {
+    let mask = func.constant(and.args[1]).filter(|_| and.ty == Type::B32)?;
+    (mask + 1).is_power_of_two().then_some(mask.count_ones())
+}
+
 /// Stands for a use by `not`.
 const NEGATED: u8 = 0x1f;
+/// Stands for a use by an `and` that keeps the low bits of a word.
+const MASKED: u8 = 0x2f;
 
 #[derive(Clone, Copy, Default)]
 struct Facts {
     form: Option<Form>,
     /// A bit for each form that a use asks for.
     wanted: u8,
-    /// A bit for each word that an `extract` takes, [`NEGATED`], or all bits for any other use.
+    /// A bit for each word that an `extract` takes, [`NEGATED`], [`MASKED`], or else all bits.
     uses: u8,
 }
 
@@ -124,6 +133,7 @@ impl Forms {
             let uses = match inst.op {
                 Op::Extract => 1 << (inst.imm & 3),
                 Op::Not => NEGATED,
+                Op::And if low_bits_kept(func, inst).is_some() => MASKED,
                 _ => u8::MAX,
             };
             for operand in inst.operands() {
@@ -181,6 +191,12 @@ impl Forms {
     #[inline]
     pub fn is_only_negated(&self, value: Value) -> bool {
         self.0[value.index()].uses == NEGATED
+    }
+
+    /// Whether nothing reads a value but to keep its low bits.
+    #[inline]
+    pub fn is_only_masked(&self, value: Value) -> bool {
+        self.0[value.index()].uses == MASKED
     }
 
     /// A bit for each word of a vector that is read.

@@ -3,7 +3,7 @@
 use super::section::Id;
 use super::spec::{Glsl, Spv, capability, decoration};
 use super::{GLSL, Writer};
-use crate::back::forms::{Form, operand_form};
+use crate::back::forms::{Form, low_bits_kept, operand_form};
 use crate::ir::{Inst, Op, Type, Value};
 use crate::{Feature, NoteKind};
 
@@ -133,6 +133,12 @@ impl Writer<'_> {
             }
             Recipe::Compare(op, _) => self.apply(op, ty, inst, reads),
             Recipe::Bitwise(Spv::Not, _) if self.is_written_inverted(x) => self.int(x),
+            Recipe::Bitwise(Spv::BitwiseAnd, _) if let Some((word, start)) = self.field_at(x) => {
+                let count = low_bits_kept(self.func, inst).unwrap_or(32).min(32 - start);
+                let operands = [self.int(word), self.word(start), self.word(count)];
+                self.emit(Spv::BitFieldUExtract, ty, operands)
+            }
+            Recipe::Shift(_) if self.field_at(value).is_some() => return,
             Recipe::Bitwise(_, op) if inst.ty == Type::Bool => self.apply(op, ty, inst, form),
             Recipe::Bitwise(op, _) => self.apply(op, ty, inst, form),
             Recipe::Shift(op) => {
@@ -180,6 +186,16 @@ impl Writer<'_> {
     fn is_written_inverted(&self, value: Value) -> bool {
         self.forms.is_only_negated(value)
             && matches!(recipe(self.func[value].op), Recipe::Compare(..))
+    }
+
+    /// The word and the count of a shift that is left to its masks, each of which extracts a field.
+    #[inline]
+    fn field_at(&self, shift: Value) -> Option<(Value, u32)> {
+        if !self.forms.is_only_masked(shift) {
+            return None;
+        }
+        let [word, count, ..] = self.func.defined_by(Op::UShr, shift)?;
+        Some((word, self.func.constant(count)? as u32 % 32))
     }
 
     #[inline]

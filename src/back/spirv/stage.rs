@@ -88,8 +88,14 @@ impl Writer<'_> {
 
     fn read_varying(&mut self, value: Value, inst: &Inst, vertex: Value) {
         let ((variable, component), varying) = (self.port(inst), self.func.varying(inst));
-        let pointer = self.varying_pointer(variable, vertex, Some(component));
-        let mut id = self.emit(Spv::Load, variable.scalar, [pointer]);
+        let mut id = if inst.op == Op::Input && variable.shape == Shape::Vector && !variable.arrayed
+        {
+            let whole = self.whole_input(inst);
+            self.emit(Spv::CompositeExtract, variable.scalar, [whole, component])
+        } else {
+            let pointer = self.varying_pointer(variable, vertex, Some(component));
+            self.emit(Spv::Load, variable.scalar, [pointer])
+        };
         if variable.shape == Shape::Boolean {
             let (ty, one, zero) = (self.word_type(), self.word(1), self.word(0));
             id = self.emit(Spv::Select, ty, [id, one, zero]);
@@ -100,6 +106,20 @@ impl Writer<'_> {
         let form = Form::of_class(varying.class);
         let id = self.zero_if_inactive(id, Type::B32, form);
         self.define(value, id, form);
+    }
+
+    /// Loads a vector once for all the components that are read nearby.
+    fn whole_input(&mut self, inst: &Inst) -> Id {
+        let entry = usize::from(Port::from_immediate(inst.imm).entry);
+        let variable = self.stage.inputs[entry];
+        match variable.loaded {
+            Some((id, until)) if self.at.as_u32() <= until => id,
+            _ => {
+                let id = self.emit(Spv::Load, variable.whole, [variable.id]);
+                self.stage.inputs[entry].loaded = Some((id, self.flow.dominated_until));
+                id
+            }
+        }
     }
 
     /// Only the row is an index: not every driver takes one for a component.

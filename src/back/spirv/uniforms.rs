@@ -1,5 +1,7 @@
 //! Rows of constants: those of uniform buffers, and those of the function's own table.
 
+use rustc_hash::FxHashMap;
+
 use super::Writer;
 use super::images::Handle;
 use super::section::Id;
@@ -76,12 +78,15 @@ impl Writer<'_> {
         let used = reads.fold(0, |used, (read, _)| used | self.forms.used_words(read));
         let is_column = used.is_power_of_two();
         let row_type = self.ty(if is_column { Type::B32 } else { Type::Vec4 }, Form::Int);
+        let mut declared = FxHashMap::default();
         let constant_row = |row: &[u32; 4]| {
             if is_column {
                 return self.word(row[used.ilog2() as usize]);
             }
-            let words = row.map(|word| self.word(word));
-            self.global(Spv::ConstantComposite, row_type, words)
+            *declared.entry(*row).or_insert_with(|| {
+                let words = row.map(|word| self.word(word));
+                self.global(Spv::ConstantComposite, row_type, words)
+            })
         };
         let rows: Vec<_> = func.table.iter().map(constant_row).collect();
         let (ty, contents) = (self.array_type(row_type, rows.len() as u32), self.id());

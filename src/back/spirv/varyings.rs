@@ -24,6 +24,8 @@ pub struct Variable {
     pub shape: Shape,
     /// Whether it is an array over vertices or primitives.
     pub arrayed: bool,
+    /// Its whole value, and the last instruction that the load dominates.
+    pub loaded: Option<(Id, u32)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -134,7 +136,7 @@ impl Writer<'_> {
             (storage::OUTPUT, _) => self.decorate_output(id, varying),
             _ => {}
         }
-        Variable { id, storage, scalar, whole, shape, arrayed: length.is_some() }
+        Variable { id, storage, scalar, whole, shape, arrayed: length.is_some(), loaded: None }
     }
 
     pub(super) fn decorate(&mut self, id: Id, decoration: u32, operands: &[u32]) {
