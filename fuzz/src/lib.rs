@@ -1,21 +1,20 @@
-//! Joins the library's fuzzers to libFuzzer, and has SPIRV-Tools judge their modules.
+//! Joins the library's fuzzers to libFuzzer, and has `spirv-val` judge their modules.
 //!
 //! | variable | does |
 //! | --- | --- |
 //! | `WAVELIFT_SEED` | adds the seeds of the other arguments to the first, a corpus, and exits |
 //! | `WAVELIFT_FINDINGS` | keeps a small input for each kind of fault in this folder, and goes on |
 
-mod validator;
-
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs, panic, process};
 
 use libfuzzer_sys::Corpus;
-use validator::Validator;
 use wavelift::fuzzing::Fuzzer;
 
 /// Longer seeds would slow every run that starts from them.
@@ -26,7 +25,6 @@ static FINDINGS: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| env::var_os("WAVELIFT_FINDINGS").map(PathBuf::from));
 
 thread_local! {
-    static VALIDATOR: Validator = Validator::new();
     /// The hashes of valid modules. Most changes to an input leave its module the same.
     static VALID: RefCell<HashSet<u64>> = RefCell::default();
     static LAST_PANIC: Cell<String> = Cell::default();
@@ -92,12 +90,22 @@ fn check(fuzzer: &Fuzzer, input: &[u8]) {
     for module in (fuzzer.run)(input).iter().filter(|module| module.naga().is_none()) {
         let hash = hash(module.spirv());
         if !VALID.with_borrow(|valid| valid.contains(&hash)) {
-            if let Some(complaint) = VALIDATOR.with(|it| it.complaint(module.spirv())) {
-                panic!("spirv-val: {complaint}");
-            }
+            validate(module.spirv());
             VALID.with_borrow_mut(|valid| valid.insert(hash));
         }
     }
+}
+
+fn validate(spirv: &[u32]) {
+    let mut validator = Command::new("spirv-val")
+        .args(["--target-env", "vulkan1.3", "-"])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .expect("spirv-val is on the path");
+    validator.stdin.take().unwrap().write_all(bytemuck::cast_slice(spirv)).unwrap();
+    let output = validator.wait_with_output().unwrap();
+    assert!(output.status.success(), "spirv-val: {}", String::from_utf8_lossy(&output.stderr));
 }
 
 /// The place and the message of an input's panic.

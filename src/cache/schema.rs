@@ -62,7 +62,8 @@ records! {
         robust_image_access2, cube_arrays, min_lod, multisampled_storage, image_int64_atomics,
         storage_buffer_alignment, max_group_size, push_constant_bytes, max_storage_buffers,
         subgroup_operations, lockstep_subgroups, subgroup_clock, maximal_reconvergence,
-        float_controls2, ordered_zeros, float32_controls, float64_controls, api = Api::Vulkan,
+        float_controls2, float32_controls, float64_controls, api = Api::Vulkan,
+        ordered_zeros = false,
     }
     Graphics {
         features, max_mesh_invocations, max_mesh_vertices, max_mesh_primitives,

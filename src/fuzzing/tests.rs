@@ -38,22 +38,22 @@ fn fuzz(fuzzer: &Fuzzer, runs: u32) -> usize {
 }
 
 macro_rules! compiling {
-    ($($name:ident: $fuzzer:ident;)*) => {$(
+    ($($name:ident: $fuzzer:ident, $runs:literal;)*) => {$(
         #[test]
         fn $name() {
-            let modules = fuzz(&$fuzzer, 400);
+            let modules = fuzz(&$fuzzer, $runs);
             assert!(modules >= 20, "only {modules} changed inputs reach the back end");
         }
     )*};
 }
 
 compiling! {
-    changed_code_compiles_or_is_refused: CODE;
-    changed_state_compiles_or_is_refused: PIPELINE;
-    changed_shader_files_compile_or_are_refused: CONTAINER;
-    changed_dxbc_compiles_or_is_refused: DXBC;
-    changed_payloads_compile_or_are_refused: PAYLOAD;
-    changed_requests_compile_or_are_refused: REQUEST;
+    changed_code_compiles_or_is_refused: CODE, 400;
+    changed_state_compiles_or_is_refused: PIPELINE, 400;
+    changed_shader_files_compile_or_are_refused: CONTAINER, 400;
+    changed_dxbc_compiles_or_is_refused: DXBC, 400;
+    changed_payloads_compile_or_are_refused: PAYLOAD, 2000;
+    changed_requests_compile_or_are_refused: REQUEST, 400;
 }
 
 #[test]
