@@ -16,7 +16,7 @@ parts=$root/scripts/bench-gpu
 prepare() {
     local folder=$1 request name stage
     apt_install jq glslang-tools spirv-cross >&2
-    [[ ${WAVELIFT:-} ]] || cargo build --release --locked --manifest-path "$root/Cargo.toml"
+    [[ ${WAVELIFT:-} ]] || cargo build --release --locked --features cache --manifest-path "$root/Cargo.toml"
     install -D "${WAVELIFT:-${CARGO_TARGET_DIR:-$root/target}/release/wavelift}" "$folder/wavelift"
     for request in "${WAVELIFT_SHARED:-$root/../shared}"/corpus/aco-run/*.rdna2.json; do
         name=$(basename "$request" .rdna2.json)

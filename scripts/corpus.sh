@@ -12,7 +12,7 @@ if [[ ! -d $shared/corpus ]]; then
     exit
 fi
 
-cargo build --release --locked
+cargo build --release --locked --features cache
 WAVELIFT=$(realpath "${CARGO_TARGET_DIR:-target}/release/wavelift")
 export WAVELIFT
 scripts=$PWD/scripts
