@@ -27,12 +27,14 @@ pub use request::REQUEST;
 
 use crate::{Error, ErrorKind, Language, Module, Options};
 
+/// Changes an input in a way that its format may allow, perhaps with a part of a second one.
+type Change = fn(&mut Mutator, &[u8], &[u8]) -> Option<Vec<u8>>;
+
 /// One way into the library.
 pub struct Fuzzer {
     /// The inputs that a shader file of any kind gives.
     seeds: fn(&Path, &[u8]) -> Vec<Vec<u8>>,
-    /// Changes an input in a way that its format may allow, perhaps with a part of a second one.
-    mutate: fn(&mut Mutator, &[u8], &[u8]) -> Option<Vec<u8>>,
+    mutate: Change,
     /// Gives the modules that an input compiles to.
     pub run: fn(&[u8]) -> Vec<Module>,
     /// An input as a person can read it.
