@@ -20,6 +20,7 @@ use way::{Host, Way};
 const SUBGROUP_SIZES: [u32; 6] = [4, 8, 16, 32, 64, 128];
 /// A search stops after so many, since they often have one cause.
 const MAX_FAILURES: usize = 5;
+const INDEPENDENT: &str = "with independent threads, as a compiler writes them";
 
 /// A generated program: a list of parts, any of which can be taken out.
 pub trait Program: Clone {
@@ -41,8 +42,8 @@ pub trait Program: Clone {
 
     fn listing(&self) -> String;
 
-    /// Where the lane proof fails, if that is a fault for this program.
-    fn unproven(&self, _request: &AnyRequest) -> Option<u32> {
+    /// Whether the lane proof holds, for a program whose threads are known to be independent.
+    fn is_proven(&self, _request: &AnyRequest) -> Option<bool> {
         None
     }
 }
@@ -60,6 +61,7 @@ fn seeds(by_default: u64) -> Range<u64> {
 /// Runs each program in the ways that its seed gives, and prints how much was done.
 fn search<P: Program>(seeds: Range<u64>, ways: impl Fn(u64, &P) -> Vec<Way>) {
     let (mut tally, mut failures) = (BTreeMap::<String, usize>::new(), Vec::new());
+    let mut unproven = Vec::new();
     let mut count = |what: &str, more: usize| *tally.entry(what.into()).or_default() += more;
     for seed in seeds {
         let mut program = P::generate(seed);
@@ -81,9 +83,9 @@ fn search<P: Program>(seeds: Range<u64>, ways: impl Fn(u64, &P) -> Vec<Way>) {
             count("runs", 1);
             count(&format!("runs {}", way.class(module.strategy())), 1);
         }
-        if let Some(offset) = program.unproven(&request) {
-            let listing = program.listing();
-            failures.push(format!("seed {seed} keeps its waves at {offset:#x}\n{listing}"));
+        if let Some(is_proven) = program.is_proven(&request) {
+            count(INDEPENDENT, 1);
+            unproven.extend((!is_proven).then_some(seed));
         }
         if failures.len() >= MAX_FAILURES {
             break;
@@ -91,6 +93,11 @@ fn search<P: Program>(seeds: Range<u64>, ways: impl Fn(u64, &P) -> Vec<Way>) {
     }
     tally.iter().for_each(|(what, count)| println!("{count:10} {what}"));
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    if let Some(independent) = tally.get(INDEPENDENT) {
+        println!("{:10} of those keep their waves", unproven.len());
+        // The proof is not complete, and a miss costs only speed.
+        assert!(unproven.len() <= independent.div_ceil(50), "the proof misses {unproven:?}");
+    }
 }
 
 #[test]

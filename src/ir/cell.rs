@@ -70,6 +70,9 @@ impl<'b> Cell<'b> {
     fn perform(self, flow: Flow, update: Update, data: &[Value]) -> Value {
         let (b, memory) = (self.active.builder, self.access.memory);
         match b.inst(self.index).ty {
+            _ if flow == Flow::Undecided => {
+                b.update(memory, update, self.active, b.val(self.index), data)
+            }
             Type::B64 => update.perform::<u64>(flow, memory, self.active, b.val(self.index), data),
             _ => update.perform::<u32>(flow, memory, self.active, b.val(self.index), data),
         }

@@ -34,12 +34,15 @@ pub enum Update {
 pub enum Flow {
     Lockstep,
     Divergent,
+    /// The lane proof is yet to say. An update of shared memory stays one operation until then,
+    /// since a loop round it would need a vote.
+    Undecided,
 }
 
 impl Flow {
     /// The condition of a branch that must be taken where `needed` is true, and may be elsewhere.
     pub fn branch(self, needed: Bool) -> Value {
-        if self == Self::Lockstep { needed.any().value } else { needed.value }
+        if self == Self::Divergent { needed.value } else { needed.any().value }
     }
 }
 

@@ -93,11 +93,11 @@ impl super::Program for Program {
         disassemble(&request.program(), request.state()).unwrap()
     }
 
-    fn unproven(&self, request: &AnyRequest) -> Option<u32> {
+    fn is_proven(&self, request: &AnyRequest) -> Option<bool> {
         let (AnyRequest::Amd(request), Style::Compiled) = (request, self.kind.style) else {
             return None;
         };
-        request.lift(request.state()).ok()?.lanes.needs_wave()
+        Some(request.lift(request.state()).ok()?.lanes.needs_wave().is_none())
     }
 
     fn settle(&mut self, on_device: bool) -> Option<Value> {

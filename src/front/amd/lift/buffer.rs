@@ -175,6 +175,6 @@ impl<'b> Lifter<'b> {
         let first = (self.sgpr(Sgpr::M0) & 0xffff) + offset as u32;
         let word = extend(transfer.element, b.val(b.extract(loaded, 0)));
         let cell = self.lds_cell(self.exec(), first + (self.lane_id() << 2), 1);
-        cell.store(Flow::Lockstep, Payload::Words, word.value);
+        cell.store(Flow::Undecided, Payload::Words, word.value);
     }
 }

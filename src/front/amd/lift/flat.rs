@@ -86,13 +86,13 @@ impl<'b> Lifter<'b> {
             }
             Access::Store(transfer) => {
                 let cell = self.lds_cell(active, address, transfer.count);
-                cell.store(Flow::Lockstep, payload(transfer, None), data);
+                cell.store(Flow::Undecided, payload(transfer, None), data);
                 Value::ZERO
             }
             Access::Atomic(atomic) => {
                 let words = atomic.ty.dwords();
                 let cell = self.lds_cell(active, address & !(4 * u32::from(words) - 1), words);
-                cell.update(Flow::Lockstep, atomic.into(), Type::words(words.into()), data)
+                cell.update(Flow::Undecided, atomic.into(), Type::words(words.into()), data)
             }
             Access::Cache => Value::ZERO,
         }

@@ -89,7 +89,7 @@ impl<'b> Lifter<'b> {
         };
         match (inst.op, stage) {
             (Access::Store(_), Stage::Hull) => {
-                cell.store(Flow::Lockstep, payload, self.data_to_write(inst.op, inst.data));
+                cell.store(Flow::Undecided, payload, self.data_to_write(inst.op, inst.data));
             }
             (Access::Store(_), _) => return Err(unsupported("only a hull program writes a ring")),
             (_, Stage::Hull) => {

@@ -113,3 +113,12 @@ fn packing_repeats_a_branch_that_lanes_take_on_their_own() {
     let vote = build(&|b| b.input::<u32>(Op::LaneId, 0).bit(1).ballot(0).value);
     assert_eq!(vote.unwrap_err().kind(), ErrorKind::Internal);
 }
+
+#[test]
+fn a_flat_access_that_may_be_a_retry_loop_in_lds_needs_no_wave() {
+    for access in ["flat_store_byte v[2:3], v1", "flat_atomic_dec v1, v[2:3], v1 glc"] {
+        let code = format!("v_lshlrev_b32 v2, 2, v0; v_mov_b32 v3, v1; {access}");
+        let module = GCN.compile(&code, &subgroups_of(32)).unwrap();
+        assert_eq!(module.strategy(), Strategy::Lane, "{access}");
+    }
+}
