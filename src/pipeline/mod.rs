@@ -54,7 +54,7 @@ fn analyse(program: &Program, lifted: amd::Lifted) -> Result<Shader, Error> {
     ir::remove_dead_code(&mut func);
     check(&func, "lift", Level::Guest);
     let lanes = lanes::analyse(&func);
-    let hazards = sync::Hazards::find(&func);
+    let hazards = sync::Hazards::find(&func, &lanes);
     let (plan, trace) = resources::plan(&func, program, &source)?;
     Ok(Shader { source, func, lanes, hazards, plan, trace, notes })
 }

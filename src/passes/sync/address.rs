@@ -36,10 +36,6 @@ impl Affine {
         if func[value].uniform { shared } else { shared.without_symbol() }
     }
 
-    pub fn of(func: &Function, value: Value) -> Self {
-        Reader::new(func).affine(value)
-    }
-
     fn limited(self, bits: u32) -> Self {
         Self { bits: self.bits.min(bits), ..self }
     }
@@ -150,19 +146,31 @@ fn has_solution(
     (if first == 0 && !zero_counts { period } else { first }) <= i64::from(*range.end())
 }
 
-/// The least and the greatest that a word can be.
-pub fn range(func: &Function, value: Value) -> [u32; 2] {
-    Reader::new(func).range(value)
-}
-
-struct Reader<'a> {
+/// Each question is put to a copy, which spends its own budget.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
     func: &'a Function,
+    /// The lanes that hold no thread touch no memory, so their addresses do not count.
+    has_idle_spares: bool,
     budget: u32,
 }
 
 impl<'a> Reader<'a> {
-    fn new(func: &'a Function) -> Self {
-        Self { func, budget: BUDGET }
+    pub fn new(func: &'a Function, has_idle_spares: bool) -> Self {
+        Self { func, has_idle_spares, budget: BUDGET }
+    }
+
+    pub fn affine_of(mut self, value: Value) -> Affine {
+        self.affine(value)
+    }
+
+    /// The least and the greatest that a word can be.
+    pub fn range_of(mut self, value: Value) -> [u32; 2] {
+        self.range(value)
+    }
+
+    fn holds_where_it_counts(&self, mask: Value) -> bool {
+        self.has_idle_spares && self.func[mask].op == Op::Launched
     }
 
     fn spend(&mut self) -> bool {
@@ -184,7 +192,7 @@ impl<'a> Reader<'a> {
             return Affine::UNKNOWN;
         }
         if inst.op == Op::Param {
-            let kept = Self::new(func).kept_bits(inst.args[1], value);
+            let kept = Self { budget: BUDGET, ..*self }.kept_bits(inst.args[1], value);
             return self.affine(inst.args[0]).plus(Affine::multiple(func, value, kept));
         }
         // A symbol of its own says more of a uniform value than a few of its bits do.
@@ -215,8 +223,7 @@ impl<'a> Reader<'a> {
             (Op::And, Some(mask)) if mask & 1 == 1 || func.possible_bits(x) & 1 == 0 => {
                 self.affine(x).limited((!mask & func.possible_bits(x)).trailing_zeros())
             }
-            // A lane that holds no thread has no ids to go by either.
-            (Op::Select, _) if func[x].op == Op::Launched => self.affine(y),
+            (Op::Select, _) if self.holds_where_it_counts(x) => self.affine(y),
             _ => return None,
         })
     }
@@ -248,7 +255,7 @@ impl<'a> Reader<'a> {
             (Op::IMul, _) => self.combine(x, y, |a, b| a * b),
             (Op::Shl, Some(_)) => self.combine(x, y, |a, count| a << (count & 31)),
             (Op::UShr, Some(_)) => self.combine(x, y, |a, count| a >> (count & 31)),
-            (Op::Select, _) if func[x].op == Op::Launched => Some(self.range(y)),
+            (Op::Select, _) if self.holds_where_it_counts(x) => Some(self.range(y)),
             _ => None,
         };
         known.unwrap_or_else(|| [0, func.possible_bits(value)])

@@ -5,11 +5,12 @@
 
 use cranelift_entity::EntityRef;
 
-use super::address::{self, Affine};
+use super::address::{Affine, Reader};
 use crate::ir::{
     Access, AtomicOp, Class, Function, GuestAccess, ImageForm, ImageOption, Inst, Memory, Op,
     Space, Type, Update, Value,
 };
+use crate::passes::lanes::Lanes;
 
 /// Past this many accesses in one list, they are summed up, which keeps the cost linear.
 const MAX_TOUCHES: usize = 48;
@@ -22,7 +23,7 @@ pub struct Hazards {
 }
 
 impl Hazards {
-    pub fn find(func: &Function) -> Self {
+    pub fn find(func: &Function, lanes: &Lanes) -> Self {
         // In a larger group, the compiler has left every barrier that buffers need.
         let is_one_wave = func.setup.modes.has_workgroups()
             && (2..=func.setup.lanes).contains(&func.setup.threads());
@@ -36,6 +37,7 @@ impl Hazards {
         }
         let mut search = Search {
             func,
+            reader: Reader::new(func, lanes.needs_wave().is_none()),
             is_one_wave,
             is_used,
             path: Path::default(),
@@ -182,6 +184,7 @@ struct Loop {
 
 struct Search<'a> {
     func: &'a Function,
+    reader: Reader<'a>,
     is_one_wave: bool,
     is_used: Vec<bool>,
     path: Path,
@@ -270,9 +273,9 @@ impl Search<'_> {
         };
         let (func, [active, index, data, _]) = (self.func, inst.args);
         let words = if inst.op == Op::Load { inst.ty } else { func[data].ty }.word_count() as u32;
-        let [first, last] = address::range(func, index);
+        let [first, last] = self.reader.range_of(index);
         Some(Touch {
-            index: Affine::of(func, index),
+            index: self.reader.affine_of(index),
             words: words as i32,
             range: [first, last.saturating_add(words - 1)],
             only_if: self.one_lane_condition(active, 4),
@@ -307,7 +310,7 @@ impl Search<'_> {
             }
             Op::Launched => (func.setup.threads() == 1).then_some(active),
             Op::IEq if func[x].ty == Type::B32 => {
-                let gap = Affine::of(func, x).minus(Affine::of(func, y));
+                let gap = self.reader.affine_of(x).minus(self.reader.affine_of(y));
                 (!gap.may_meet(gap, 0..=0, &func.setup)).then_some(active)
             }
             _ => None,

@@ -44,6 +44,18 @@ fn scale(x: &Context) -> Value {
     Value::Flagged(ldexp(a, by), rescale)
 }
 
+/// An inexact sum goes to its odd neighbour, which a narrower format can round again.
+fn sum_to_odd(a: f64, b: f64) -> f64 {
+    let (large, small) = if a.abs() > b.abs() { (a, b) } else { (b, a) };
+    let sum = large + small;
+    match small - (sum - large) {
+        _ if sum.to_bits() & 1 == 1 => sum,
+        lost if lost > 0.0 => sum.next_up(),
+        lost if lost < 0.0 => sum.next_down(),
+        _ => sum,
+    }
+}
+
 /// The manual's factor would not undo `v_div_scale`. This is the one that CLRX found.
 fn scaled_fma(x: &Context) -> Range {
     let (format, [a, b, c]) = (x.to, inputs(x));
@@ -59,7 +71,8 @@ fn scaled_fma(x: &Context) -> Range {
     if survives(scaled) && survives(c) {
         return Range::exactly(fma(format, [ldexp(scaled, by), other, ldexp(c, by)]));
     }
-    match ldexp(a.mul_add(b, c), by) {
+    let sum = if format == F32 { sum_to_odd(a * b, c) } else { a.mul_add(b, c) };
+    match ldexp(sum, by) {
         y if y != 0.0 && F64.exponent(y) == 0 => Range::around(y, format.ulp(y)),
         y => Range::exactly(y),
     }

@@ -261,3 +261,12 @@ fn waiting_for_another_workgroup_is_refused_by_name() {
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.to_string().contains("ds_gws_barrier"), "{error}");
 }
+
+#[test]
+fn a_lane_without_a_thread_reads_what_its_wave_has_written() {
+    let code = "s_mov_mask EXEC, -1; v_mov_b32 v10, 0; s_mov_mask EXEC, S[8]
+                v_lshlrev_b32 v10, 2, v0; ds_write_b32 v10, v1
+                s_wqm_mask EXEC, EXEC; ds_read_b32 v5, v10
+                s_mov_mask EXEC, S[8]; v_readlane_b32 s10, v5, 3; v_mov_b32 v2, s10";
+    GCN.threads(2).check(code, |lane| [7 + lane, 0, 0, 0], |lane| [7 + lane, 7, 0, 0]);
+}

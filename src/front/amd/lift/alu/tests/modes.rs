@@ -36,6 +36,11 @@ fn some_instructions_flush_in_any_mode() {
 }
 
 #[test]
+fn a_flushed_bound_of_a_median_is_a_zero() {
+    RDNA2.interpret(&[("v_med3_f32 v4, v1, -1.0, 20", &[MINUS_ZERO], 0)]);
+}
+
+#[test]
 fn halves_keep_their_denormals_on_any_host() {
     let tiny = f(1.0 / (1 << 24) as f32);
     RDNA2.check(&[
