@@ -45,7 +45,7 @@ impl Builder {
             offset: 0,
             small_constants: [Value::ENTRY; 65],
             constants: FxHashMap::with_capacity_and_hasher(capacity.min(2048) / 16, <_>::default()),
-            recent: vec![Value::ENTRY; capacity.clamp(64, 2048).next_power_of_two()],
+            recent: vec![Value::ENTRY; (2 * capacity).clamp(64, 4096).next_power_of_two()],
             known: SecondaryMap::with_default(Value::ENTRY),
             assumptions: Vec::new(),
         };

@@ -71,7 +71,7 @@ impl BufferPlan {
     }
 
     /// The second and fourth words of a descriptor, less all that does not change the code.
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, isa: Isa, descriptor: BufferDescriptor) -> [u32; 2] {
         let descriptor = self.or_stand_in(descriptor);
         let usage = self.usage;
@@ -118,7 +118,7 @@ impl BufferPlan {
         BufferDescriptor::new(isa, [0, stride, 0, format | 0xfac])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve(
         &self,
         descriptor: BufferDescriptor,

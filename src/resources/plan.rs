@@ -64,18 +64,13 @@ impl Plan {
         // A failed guard comes first, since the rest may be another program's plan.
         self.guards.iter().try_for_each(|guard| check(guard, user_data, memory))?;
         self.tape.run(self.isa, memory, &mut draw.constants, &mut draw.reads).map_err(refused)?;
-        for buffer in &self.buffers {
-            let descriptor =
-                BufferDescriptor::new(self.isa, gather(&buffer.words, &draw.constants));
-            if buffer.usage.vector {
-                let shape = buffer.shape(self.isa, descriptor);
-                draw.key.0[buffer.shape_at..][..2].copy_from_slice(&shape);
-            }
-            let is_scratch = self.is_scratch(descriptor);
-            draw.buffers.push(buffer.resolve(descriptor, is_scratch, &mut draw.constants));
+        // With a copy for each ISA, the places of all fields are constants.
+        match self.isa {
+            Isa::Gcn2 => self.read_descriptors(Isa::Gcn2, draw),
+            Isa::Gcn2Neo => self.read_descriptors(Isa::Gcn2Neo, draw),
+            Isa::Rdna2 => self.read_descriptors(Isa::Rdna2, draw),
         }
         self.tables.iter().for_each(|table| self.resolve_table(table, draw));
-        self.images.resolve(self.isa, draw);
         if let Some(at) = self.overwritten_at {
             self.find_overwritten(at, draw);
         }
@@ -85,6 +80,19 @@ impl Plan {
         };
         draw.reads.extend(self.guards.iter().map(guarded));
         Ok(())
+    }
+
+    #[inline(always)]
+    fn read_descriptors(&self, isa: Isa, draw: &mut Resolved) {
+        for buffer in &self.buffers {
+            let descriptor = BufferDescriptor::new(isa, gather(&buffer.words, &draw.constants));
+            if buffer.usage.vector {
+                draw.key.0[buffer.shape_at..][..2].copy_from_slice(&buffer.shape(isa, descriptor));
+            }
+            let is_scratch = self.is_scratch(descriptor);
+            draw.buffers.push(buffer.resolve(descriptor, is_scratch, &mut draw.constants));
+        }
+        self.images.resolve(isa, draw);
     }
 
     /// Whether a descriptor stands for each lane's own memory, wherever it points.

@@ -66,6 +66,18 @@ fn slot(key: [u32; 3], table_size: usize) -> usize {
     ((a ^ b << 21 ^ c << 42).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & (table_size - 1)
 }
 
+/// `a && b`, where that takes no look at their nodes.
+#[inline(always)]
+fn plain_and(a: Formula, b: Formula) -> Option<Formula> {
+    let (a, b) = (a.max(b), a.min(b));
+    match b {
+        Formula::FALSE => Some(b),
+        Formula::TRUE => Some(a),
+        _ if a == b => Some(a),
+        _ => (a == !b).then_some(Formula::FALSE),
+    }
+}
+
 impl Formulas {
     /// Variables have numbers up to `last_variable`.
     pub fn new(last_variable: usize, budget: usize) -> Self {
@@ -97,14 +109,7 @@ impl Formulas {
 
     #[inline]
     pub fn and(&mut self, a: Formula, b: Formula) -> Formula {
-        let (a, b) = (a.max(b), a.min(b));
-        match b {
-            Formula::FALSE => b,
-            Formula::TRUE => a,
-            _ if a == b => a,
-            _ if a == !b => Formula::FALSE,
-            _ => self.split([a, b, Formula::FALSE], 0),
-        }
+        self.and_at(a, b, 0)
     }
 
     #[inline]
@@ -119,9 +124,10 @@ impl Formulas {
         self.choose(a, !b, b)
     }
 
+    /// Whether `and` would give false. It builds nothing, and stops at the first case against it.
     #[inline]
     pub fn excludes(&mut self, a: Formula, b: Formula) -> bool {
-        self.and(a, b) == Formula::FALSE
+        self.excludes_at(a, b, 0)
     }
 
     #[inline]
@@ -133,6 +139,45 @@ impl Formulas {
     #[inline]
     pub fn choose(&mut self, condition: Formula, then: Formula, otherwise: Formula) -> Formula {
         self.choose_at(condition, then, otherwise, 0)
+    }
+
+    #[inline(always)]
+    fn and_at(&mut self, a: Formula, b: Formula, depth: u32) -> Formula {
+        plain_and(a, b).unwrap_or_else(|| self.and_by_cases(a.max(b), a.min(b), depth))
+    }
+
+    fn and_by_cases(&mut self, a: Formula, b: Formula, depth: u32) -> Formula {
+        let key = [a, b, Formula::FALSE];
+        if let Some(known) = self.recall(key, depth) {
+            return known;
+        }
+        let (top, [a, b]) = self.cases([a, b]);
+        let high = self.and_at(a.0, b.0, depth + 1);
+        let low = self.and_at(a.1, b.1, depth + 1);
+        let result = self.node(top, high, low);
+        self.remember(key, result)
+    }
+
+    #[inline(always)]
+    fn excludes_at(&mut self, a: Formula, b: Formula, depth: u32) -> bool {
+        match plain_and(a, b) {
+            Some(both) => both == Formula::FALSE,
+            None => self.excludes_by_cases(a.max(b), a.min(b), depth),
+        }
+    }
+
+    fn excludes_by_cases(&mut self, a: Formula, b: Formula, depth: u32) -> bool {
+        let key = [a, b, Formula::FALSE];
+        if let Some(known) = self.recall(key, depth) {
+            return known == Formula::FALSE;
+        }
+        let (_, [a, b]) = self.cases([a, b]);
+        let excludes =
+            self.excludes_at(a.0, b.0, depth + 1) && self.excludes_at(a.1, b.1, depth + 1);
+        if excludes {
+            self.remember(key, Formula::FALSE);
+        }
+        excludes
     }
 
     #[inline]
@@ -150,43 +195,77 @@ impl Formulas {
                 arm
             }
         };
-        match (condition, known(then, true), known(otherwise, false)) {
-            (Formula::TRUE, ..) => then,
-            (Formula::FALSE, ..) => otherwise,
-            (_, then, otherwise) if then == otherwise => then,
-            (_, Formula::TRUE, Formula::FALSE) => condition,
-            (_, Formula::FALSE, Formula::TRUE) => !condition,
-            (_, then, otherwise) => self.split([condition, then, otherwise], depth),
-        }
+        let (a, b, flip) = match (condition, known(then, true), known(otherwise, false)) {
+            (Formula::TRUE, ..) => return then,
+            (Formula::FALSE, ..) => return otherwise,
+            (_, then, otherwise) if then == otherwise => return then,
+            (_, then, Formula::FALSE) => (condition, then, false),
+            (_, then, Formula::TRUE) => (condition, !then, true),
+            (_, Formula::FALSE, otherwise) => (!condition, otherwise, false),
+            (_, Formula::TRUE, otherwise) => (!condition, !otherwise, true),
+            (_, then, otherwise) => {
+                return self.choose_by_cases([condition, then, otherwise], depth);
+            }
+        };
+        self.and_at(a, b, depth).flipped_if(flip)
     }
 
-    /// `choose`, by cases of the top variable.
-    fn split(&mut self, key: [Formula; 3], depth: u32) -> Formula {
-        let slot = slot(key.map(|formula| formula.0), self.recent.len());
-        if self.recent[slot].0 == key {
-            return self.recent[slot].1;
+    fn choose_by_cases(&mut self, key: [Formula; 3], depth: u32) -> Formula {
+        if let Some(known) = self.recall(key, depth) {
+            return known;
         }
-        self.budget = if depth > MAX_DEPTH { 0 } else { self.budget.saturating_sub(1) };
-        if self.is_exhausted() {
-            return Formula::FALSE;
-        }
-        let nodes = key.map(|formula| self.nodes[formula.0 as usize >> 1].0);
-        let top = nodes[0].variable.max(nodes[1].variable).max(nodes[2].variable);
-        let cases = |at: usize| match nodes[at] {
-            Node { variable, high, low } if variable == top => {
-                (high.flipped_if(key[at].is_complement()), low.flipped_if(key[at].is_complement()))
-            }
-            _ => (key[at], key[at]),
-        };
-        let (condition, then, otherwise) = (cases(0), cases(1), cases(2));
+        let (top, [condition, then, otherwise]) = self.cases(key);
         let high = self.choose_at(condition.0, then.0, otherwise.0, depth + 1);
         let low = self.choose_at(condition.1, then.1, otherwise.1, depth + 1);
-        let result = if high == low { low } else { self.node(top, high, low) };
-        self.recent[slot] = (key, result);
+        let result = self.node(top, high, low);
+        self.remember(key, result)
+    }
+
+    /// A recent result of `choose`. Without one it pays for a step, and gives false if it cannot.
+    #[inline(always)]
+    fn recall(&mut self, key: [Formula; 3], depth: u32) -> Option<Formula> {
+        let (known, result) = *self.recent_at(key);
+        if known == key {
+            return Some(result);
+        }
+        self.budget = if depth > MAX_DEPTH { 0 } else { self.budget.saturating_sub(1) };
+        self.is_exhausted().then_some(Formula::FALSE)
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, key: [Formula; 3], result: Formula) -> Formula {
+        *self.recent_at(key) = (key, result);
         result
     }
 
+    #[inline(always)]
+    fn recent_at(&mut self, key: [Formula; 3]) -> &mut ([Formula; 3], Formula) {
+        let slot = slot(key.map(|formula| formula.0), self.recent.len());
+        &mut self.recent[slot]
+    }
+
+    /// The top variable of some formulas, and what each is when that is true and when it is false.
+    #[inline(always)]
+    fn cases<const N: usize>(&self, formulas: [Formula; N]) -> (u32, [(Formula, Formula); N]) {
+        let nodes = formulas.map(|formula| self.nodes[formula.0 as usize >> 1].0);
+        let top = nodes.iter().fold(0, |top, node| top.max(node.variable));
+        let cases = |at: usize| {
+            let (Node { variable, high, low }, whole) = (nodes[at], formulas[at]);
+            let flip = whole.is_complement();
+            if variable == top {
+                (high.flipped_if(flip), low.flipped_if(flip))
+            } else {
+                (whole, whole)
+            }
+        };
+        (top, std::array::from_fn(cases))
+    }
+
+    #[inline(always)]
     fn node(&mut self, variable: u32, high: Formula, low: Formula) -> Formula {
+        if high == low {
+            return low;
+        }
         let flip = low.is_complement();
         let node = Node { variable, high: high.flipped_if(flip), low: low.flipped_if(flip) };
         let bucket = variable as usize + slot([variable, node.high.0, node.low.0], self.spread);
@@ -223,6 +302,7 @@ mod tests {
                     plain => plain,
                 });
                 all.push((formulas.choose(a.0, b.0, c.0), a.1 & b.1 | !a.1 & c.1));
+                prop_assert_eq!(formulas.excludes(a.0, b.0), a.1 & b.1 == 0);
                 all.push((formulas.and(a.0, b.0), a.1 & b.1));
             }
             for (a, b) in all.iter().flat_map(|a| all.iter().map(move |b| (a, b))) {

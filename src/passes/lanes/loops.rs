@@ -308,8 +308,8 @@ impl Proof<'_> {
 
     /// What lowering can use, once the proof holds.
     pub fn conclude(&self) -> Lanes {
-        let needs_helpers = self.quads.needs_helpers;
-        let mut lanes = Lanes { needs_helpers, ..Lanes::default() };
+        let (needs_helpers, has_idle_spares) = (self.quads.needs_helpers, self.has_idle_spares);
+        let mut lanes = Lanes { needs_helpers, has_idle_spares, ..Lanes::default() };
         for (value, inst) in self.func.iter() {
             match inst.op {
                 Op::Param if inst.ty == Type::Bool => {

@@ -28,6 +28,7 @@ pub struct Lanes {
     quad_votes: Vec<Value>,
     needs_helpers: bool,
     never_kills: bool,
+    has_idle_spares: bool,
 }
 
 pub fn analyse(func: &Function) -> Lanes {
@@ -64,6 +65,11 @@ impl Lanes {
     /// Whether every pixel is known to be in the last valid mask.
     pub fn never_kills(&self) -> bool {
         self.never_kills
+    }
+
+    /// Whether the lanes that hold no thread are known to touch no shared memory.
+    pub fn has_idle_spares(&self) -> bool {
+        self.has_idle_spares
     }
 
     /// What must also hold for a lane that runs alone to go round the loop of `repeat` again.

@@ -40,6 +40,16 @@ impl Truth {
     fn inverse(self) -> Self {
         Self { wave: !self.wave, maybe: !self.surely, surely: !self.maybe }
     }
+
+    /// When the lane alone may pick, by this condition, one of two formulas that holds.
+    #[inline]
+    fn may_pick(self, f: &mut Formulas, then: Formula, otherwise: Formula) -> Formula {
+        if self.maybe == self.surely {
+            return f.choose(self.maybe, then, otherwise);
+        }
+        let (then, otherwise) = (f.and(self.maybe, then), f.and(!self.surely, otherwise));
+        f.or(then, otherwise)
+    }
 }
 
 /// What is known of a value.
@@ -77,6 +87,7 @@ pub struct Proof<'f> {
     pub reach: Truth,
     /// When the lane holds a thread.
     pub launched: Formula,
+    pub has_idle_spares: bool,
     pub quads: Quads,
     /// `reach` outside each open `if`.
     outer_reach: Vec<Truth>,
@@ -115,6 +126,7 @@ fn attempt(func: &Function, leftovers: Leftovers) -> (Lanes, Leftovers) {
         facts: vec![blank; func.len()],
         reach: Truth { wave: TRUE, maybe: launched, surely: launched },
         launched,
+        has_idle_spares: true,
         quads: Quads::find(func),
         outer_reach: Vec::new(),
         loops: Vec::new(),
@@ -259,15 +271,8 @@ impl Proof<'_> {
         if condition.is_same() && a.is_same() && b.is_same() {
             return Truth::same(wave);
         }
-        let mut possible = |a: Formula, b: Formula| {
-            if condition.maybe == condition.surely {
-                return f.choose(condition.maybe, a, b);
-            }
-            let (a, b) = (f.and(condition.maybe, a), f.and(!condition.surely, b));
-            f.or(a, b)
-        };
-        let maybe = possible(a.maybe, b.maybe);
-        Truth { wave, maybe, surely: !possible(!a.surely, !b.surely) }
+        let maybe = condition.may_pick(f, a.maybe, b.maybe);
+        Truth { wave, maybe, surely: !condition.may_pick(f, !a.surely, !b.surely) }
     }
 
     fn branch(&mut self, marker: &Inst) {
@@ -359,9 +364,7 @@ impl Proof<'_> {
             let truth = self.pick(c.truth, a.truth, b.truth);
             return self.condition(value, truth, varies);
         }
-        let (then, otherwise) =
-            (f.and(c.truth.maybe, a.differs), f.and(!c.truth.surely, b.differs));
-        let mut differs = f.or(then, otherwise);
+        let mut differs = c.truth.may_pick(f, a.differs, b.differs);
         if c.differs != FALSE {
             let unlike = unlike(self);
             let parted = self.formulas.and(c.differs, unlike);
@@ -424,7 +427,10 @@ impl Proof<'_> {
                 self.effect(value, differs);
                 varies = TRUE;
             }
-            Class::Read if inst.op.is_predicated() => varies = self.read_varies(inst),
+            Class::Read if inst.op.is_predicated() => {
+                self.note_spare_reader(inst);
+                varies = self.read_varies(inst);
+            }
             Class::LaneInput if !quads::is_of_primitive(inst) => varies = TRUE,
             _ => {}
         }
@@ -443,6 +449,12 @@ impl Proof<'_> {
             }
             _ => TRUE,
         }
+    }
+
+    /// A read is no effect, so the proof can hold though lanes without a thread make it.
+    fn note_spare_reader(&mut self, inst: &Inst) {
+        let active = self.fact(inst.args[0]).truth.wave;
+        self.has_idle_spares &= inst.op != Op::Load || self.formulas.implies(active, self.launched);
     }
 
     /// Lanes that read one place get one value, unless each has a memory of its own.

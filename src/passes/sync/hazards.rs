@@ -37,7 +37,7 @@ impl Hazards {
         }
         let mut search = Search {
             func,
-            reader: Reader::new(func, lanes.needs_wave().is_none()),
+            reader: Reader::new(func, lanes.has_idle_spares()),
             is_one_wave,
             is_used,
             path: Path::default(),

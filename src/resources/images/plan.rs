@@ -65,14 +65,15 @@ impl ImagePlan {
     }
 
     /// Gives a draw its descriptors, once the tape has run.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&self, isa: Isa, draw: &mut Resolved) {
         let words = &draw.constants[..];
         let images =
             self.images.iter().map(|slots| ImageDescriptor::new(isa, gather(slots, words)));
         draw.images.extend(images);
         for (index, used) in self.uses.iter().enumerate() {
-            let shape = Shape::of(used.usage, &draw.images[used.image as usize]);
+            let image = ImageDescriptor::new(isa, draw.images[used.image as usize].words());
+            let shape = Shape::of(used.usage, &image);
             draw.key.0[self.use_at(index)] = shape.word();
         }
         for (index, slots) in self.samplers.iter().enumerate() {

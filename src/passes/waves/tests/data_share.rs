@@ -270,3 +270,10 @@ fn a_lane_without_a_thread_reads_what_its_wave_has_written() {
                 s_mov_mask EXEC, S[8]; v_readlane_b32 s10, v5, 3; v_mov_b32 v2, s10";
     GCN.threads(2).check(code, |lane| [7 + lane, 0, 0, 0], |lane| [7 + lane, 7, 0, 0]);
 }
+
+#[test]
+fn an_unused_read_of_a_lane_without_a_thread_is_no_race() {
+    let code = "v_lshlrev_b32 v10, 2, v0; ds_write_b32 v10, v1
+                s_mov_mask EXEC, -1; ds_read_b32 v2, v10";
+    GCN.threads(2).check(code, |lane| [7 + lane, 0, 0, 0], |lane| [7 + lane, 7 + lane, 0, 0]);
+}
