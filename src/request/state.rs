@@ -217,7 +217,20 @@ impl State {
 }
 
 impl GuestMemory for State {
-    fn read(&self, mut address: u64, mut words: &mut [u32]) -> bool {
+    fn read(&self, address: u64, words: &mut [u32]) -> bool {
+        let found = self.locate(address).filter(|_| address.is_multiple_of(4));
+        match found.and_then(|(index, at)| self.regions[index].words[at..].get(..words.len())) {
+            Some(run) => words.copy_from_slice(run),
+            None => return self.read_pieces(address, words),
+        }
+        true
+    }
+}
+
+impl State {
+    /// A read may run on into a region that begins where another ends.
+    #[cold]
+    fn read_pieces(&self, mut address: u64, mut words: &mut [u32]) -> bool {
         while !words.is_empty() {
             let Some((index, range)) = self.piece(address, words.len()) else { return false };
             let (head, rest) = words.split_at_mut(range.len());
