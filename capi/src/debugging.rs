@@ -8,7 +8,7 @@ use wavelift::{Debugging, Key, Printf, Thread};
 use crate::boundary::{Growable, give, read, read_all, text};
 use crate::dxbc::WaveliftBlob;
 use crate::error::{Result, WaveliftStatus, guard};
-use crate::mirror::{Choice, chosen};
+use crate::mirror::{choices, chosen};
 use crate::module::WaveliftModules;
 use crate::options::WaveliftOptions;
 use crate::program::{Memory, WaveliftProgram, WaveliftRead};
@@ -37,15 +37,7 @@ pub enum WaveliftThreads {
     Pixel,
 }
 
-impl Choice for WaveliftThreads {
-    type Rust = Self;
-    const PAIRS: &[(Self, Self)] = &[
-        (Self::All, Self::All),
-        (Self::InGroup, Self::InGroup),
-        (Self::Vertex, Self::Vertex),
-        (Self::Pixel, Self::Pixel),
-    ];
-}
+choices! { WaveliftThreads = WaveliftThreads { All, InGroup, Vertex, Pixel } }
 
 /// What to add to a shader's modules, for RenderDoc or the validation layers. Start it as zeros.
 #[repr(C)]

@@ -13,7 +13,7 @@ use crate::boundary::{Arena, Growable, Owned, free, give, items, put, read_all, 
 use crate::cache::WaveliftCache;
 use crate::enums::{WaveliftRegisterKind, WaveliftStage};
 use crate::error::{Result, WaveliftStatus, guard, invalid};
-use crate::mirror::{Choice, Mirror, chosen, mirrors};
+use crate::mirror::{Choice, Mirror, choices, chosen, mirrors};
 use crate::module::WaveliftModules;
 use crate::options::WaveliftOptions;
 
@@ -71,15 +71,7 @@ pub enum WaveliftBindable {
     ClassMembers,
 }
 
-impl Choice for WaveliftBindable {
-    type Rust = Self;
-    const PAIRS: &[(Self, Self)] = &[
-        (Self::Register, Self::Register),
-        (Self::Counter, Self::Counter),
-        (Self::ClassInstances, Self::ClassInstances),
-        (Self::ClassMembers, Self::ClassMembers),
-    ];
-}
+choices! { WaveliftBindable = WaveliftBindable { Register, Counter, ClassInstances, ClassMembers } }
 
 /// Where the caller wants a binding.
 #[repr(C)]

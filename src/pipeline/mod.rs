@@ -1,10 +1,10 @@
 //! The order of the passes, and why.
 
 pub mod dxbc;
+mod pairs;
 pub mod portable;
-mod tessellation;
 
-pub use tessellation::lower_all;
+pub use pairs::lower_all;
 
 use crate::back;
 use crate::front::amd;
@@ -30,6 +30,14 @@ use crate::{
 pub struct Lowered {
     pub func: Function,
     pub interface: Interface,
+}
+
+impl Lowered {
+    /// A stage that binds nothing, and was generated to serve the one with this interface.
+    fn generated(func: Function, served: &Interface) -> Self {
+        let interface = Interface { provenance: served.provenance, ..Interface::unbound(&func) };
+        Self { func, interface }
+    }
 }
 
 /// Everything that depends on the program alone.
@@ -153,8 +161,8 @@ pub fn write(lowered: Lowered, options: &Options) -> Result<Vec<Module>, Error> 
         return Ok(vec![back::write(&func, interface, options)?]);
     };
     let [geometry, pixel] = pair.map(|func| tidy(func, "barycentrics"));
-    let unbound = Interface { provenance: interface.provenance, ..Interface::unbound(&geometry) };
-    let generated = back::write(&geometry, unbound, options)?;
+    let geometry = Lowered::generated(geometry, &interface);
+    let generated = back::write(&geometry.func, geometry.interface, options)?;
     Ok(vec![generated, back::write(&pixel, interface, options)?])
 }
 

@@ -2,7 +2,6 @@
 
 use super::{Lowered, lower, lower_as};
 use crate::ir::{Modes, Setup};
-use crate::module::Interface;
 use crate::passes::stages::lists;
 use crate::passes::stages::tessellation::{check_geometry_half, relay};
 use crate::{Api, Error, Isa, Key, Options, Shader, Stage};
@@ -14,10 +13,7 @@ pub fn lower_all(shader: &Shader, key: &Key, options: &Options) -> Result<Vec<Lo
         _ if options.target.api != Api::Vulkan => vec![lower(shader, key, options)?],
         (Stage::Hull, _) if shader.source.isa == Isa::Rdna2 => {
             let hull = lower(shader, key, options)?;
-            let func = relay::vertex_shader(&hull.func);
-            let provenance = hull.interface.provenance;
-            let interface = Interface { provenance, ..Interface::unbound(&func) };
-            vec![Lowered { func, interface }, hull]
+            vec![Lowered::generated(relay::vertex_shader(&hull.func), &hull.interface), hull]
         }
         (Stage::Domain, Modes::Geometry(_)) => {
             // The proof that lanes can run alone took them all to be launched.
@@ -33,9 +29,8 @@ pub fn lower_all(shader: &Shader, key: &Key, options: &Options) -> Result<Vec<Lo
         (Stage::Vertex, _) if let Some(list) = options.pipeline.vertex.list => {
             let mut vertex = lower(shader, key, options)?;
             let func = super::tidy(lists::geometry_shader(&mut vertex.func, list)?, "lists");
-            let provenance = vertex.interface.provenance;
-            let interface = Interface { provenance, ..Interface::unbound(&func) };
-            vec![vertex, Lowered { func, interface }]
+            let geometry = Lowered::generated(func, &vertex.interface);
+            vec![vertex, geometry]
         }
         _ => vec![lower(shader, key, options)?],
     })
