@@ -61,7 +61,7 @@ impl Way {
     pub fn run(&self, request: &AnyRequest) -> Result<Module, String> {
         let runner = match self.host {
             Host::Interpreter(..) => {
-                Runner::Interpreter(Interpreter { max_steps: 50_000_000, ..<_>::default() })
+                Runner::Interpreter(Interpreter { max_steps: 250_000_000, ..<_>::default() })
             }
             Host::Device(device) => Runner::Vulkan(device),
         };

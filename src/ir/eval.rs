@@ -248,7 +248,13 @@ impl DivisionLimits {
         // A sum that lands halfway between two denormals goes the way of the part that it lost.
         let epsilon = if self.wide { f64::EPSILON } else { f32::EPSILON.into() };
         let units = sum * (factor / self.least_normal()) / epsilon;
-        let nearest = match fma(c - sum) {
+        let round = |x: f64| if self.wide { x } else { (x as f32).into() };
+        let gap = round(c - sum);
+        let back = round(gap - c);
+        let rest_of_gap = round(c - round(gap - back)) - round(sum + back);
+        // A product far below `c` would underflow.
+        let lost = if gap == 0.0 && a != 0.0 { a.signum() * b } else { fma(gap) + rest_of_gap };
+        let nearest = match lost {
             lost if units.fract().abs() == 0.5 && lost > 0.0 => units.ceil(),
             lost if units.fract().abs() == 0.5 && lost < 0.0 => units.floor(),
             _ => return sum * factor,

@@ -112,5 +112,14 @@ pub fn fmas<'b, T: Float>(
     let step = Scaling::<T>::LIMITS.step;
     let sum = a.fma(b, c);
     let exponent = c.abs().ge(c.number(2.0)).select(step, -step);
-    scales.select(scale_once(sum, exponent, || a.fma(b, c - sum)), sum)
+    scales.select(scale_once(sum, exponent, || lost_by_fma([a, b, c], sum)), sum)
+}
+
+/// A number with the sign of `a * b + c - sum`, though either term may be far below the other.
+fn lost_by_fma<'b, T: Float>([a, b, c]: [Val<'b, T>; 3], sum: Val<'b, T>) -> Val<'b, T> {
+    let gap = c - sum;
+    let back = gap - c;
+    let rest_of_gap = (c - (gap - back)) - (sum + back);
+    let like_product = a.is_zero().select(a, a.number(1.0).with_sign_of(a.top_word())) * b;
+    gap.is_zero().select(like_product, a.fma(b, gap) + rest_of_gap)
 }

@@ -41,6 +41,20 @@ fn a_flushed_bound_of_a_median_is_a_zero() {
 }
 
 #[test]
+fn a_scaled_fma_rounds_once_though_one_term_is_tiny() {
+    let code = "s_mov_b32 vcc_lo, -1; v_div_fmas_f32 v4, v1, v2, v3";
+    // Scaled by 2^-64, this lies halfway between two denormals, of which the lower is even.
+    let tie = 0x2051_3801;
+    KEEPING.interpret(&[
+        (code, &[0, 1, tie], 0x68_9c00),
+        (code, &[1, 1, tie], 0x68_9c01),
+        (code, &[MINUS_ZERO | 1, 1, tie], 0x68_9c00),
+        (code, &[tie, f(1.0), 0], 0x68_9c00),
+        (code, &[tie, f(1.0), 1], 0x68_9c01),
+    ]);
+}
+
+#[test]
 fn halves_keep_their_denormals_on_any_host() {
     let tiny = f(1.0 / (1 << 24) as f32);
     RDNA2.check(&[
