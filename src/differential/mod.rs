@@ -83,7 +83,8 @@ fn search<P: Program>(seeds: Range<u64>, ways: impl Fn(u64, &P) -> Vec<Way>) {
             count("runs", 1);
             count(&format!("runs {}", way.class(module.strategy())), 1);
         }
-        if let Some(is_proven) = program.is_proven(&request) {
+        // Without one of its parts, such as a comparison, a program's threads may see each other.
+        if let Some(is_proven) = program.is_proven(&request).filter(|_| program.len() == written) {
             count(INDEPENDENT, 1);
             unproven.extend((!is_proven).then_some(seed));
         }

@@ -11,7 +11,7 @@ use super::values::Exprs;
 use super::{Expr, Result, Ty, Writer, unlowered};
 use crate::ir::{ImageCall, Inst, Op, Operand, Value};
 use crate::passes::portable::{Usage, lacks};
-use crate::{Api, BindingKind, Feature, ImageBinding, ViewFormat, ViewType};
+use crate::{Api, BindingKind, Feature, ImageBinding, SamplerMode, ViewFormat, ViewType};
 
 macro_rules! storage_formats {
     ($($vulkan:ident $naga:ident)*) => {
@@ -168,6 +168,11 @@ impl Writer<'_> {
         view: ImageBinding,
         image: Expr,
     ) -> Result<Expr> {
+        let kind = self.interface.bindings[usize::from(call.sampler)].kind;
+        let compares = matches!(kind, BindingKind::Sampler(it) if it.mode == SamplerMode::Compare);
+        if compares != call[Operand::Reference].is_some() {
+            return Err(lacks("a sampler that is used both with and without a comparison"));
+        }
         let sampler =
             self.descriptor(call.sampler, call[Operand::SamplerIndex].unwrap_or(Value::ZERO))?;
         let (coordinate, array_index) = self.coordinates(call, view, Scalar::F32);

@@ -79,6 +79,23 @@ fn a_refusal_names_the_word_and_the_instruction() {
 }
 
 #[test]
+#[cfg(feature = "naga")]
+fn naga_has_no_sampler_that_only_sometimes_compares() {
+    let plain_uses =
+        ["sample_l r0.xyzw, l(0), t0.xyzw, s0, l(0)", "gather4 r0.xyzw, l(0), t1.xyzw, s0.x"];
+    for plain in plain_uses {
+        let source = format!(
+            "dcl_sampler:1 s0; dcl_resource:3 t0, 0x5555; dcl_resource:3 t1, 0x5555; dcl_uav_raw u0
+             dcl_temps 1; dcl_thread_group 1, 1, 1; {plain}
+             sample_c_lz r0.x, r0.xyzw, t1.xxxx, s0, l(0); store_raw u0.xy, l(0), r0.xyzw"
+        );
+        let options = Options::new(crate::Target::named("webgpu").unwrap());
+        let error = dxbc::compile(&assemble(&source), &options).unwrap_err();
+        assert!(error.reason().contains("both with and without a comparison"), "{error}");
+    }
+}
+
+#[test]
 fn calls_that_multiply_reach_a_limit() {
     let level =
         |at: u32| format!("label label{at}; {} ret;", format!("call label{};", at + 1).repeat(8));
