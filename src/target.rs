@@ -43,7 +43,7 @@ pub struct Target {
     pub buffer_int64_atomics: bool,
     /// `bufferDeviceAddress`.
     pub device_addresses: bool,
-    /// Run-time arrays of descriptors that are partly bound, with non-uniform indices.
+    /// Run-time arrays of descriptors that are partly bound, with non-uniform indices. OpenGL ignores it.
     pub descriptor_indexing: bool,
     /// `robustBufferAccess2`, enabled on the device.
     pub robust_buffer_access2: bool,
@@ -328,7 +328,8 @@ impl Target {
             Feature::FmaFloat64 => self.fma && self.float64,
             Feature::BufferInt64Atomics => self.buffer_int64_atomics,
             Feature::DeviceAddresses => self.device_addresses,
-            Feature::DescriptorIndexing => self.descriptor_indexing,
+            // naga's GLSL has no arrays of bindings.
+            Feature::DescriptorIndexing => self.descriptor_indexing && self.api != Api::OpenGl,
             Feature::RobustImageAccess2 => self.robust_image_access2,
             Feature::CubeArrays => self.cube_arrays,
             Feature::MinLod => self.min_lod,

@@ -19,7 +19,7 @@ type Choices<'b> = SmallVec<[(u16, Option<Value>, Bool<'b>); 2]>;
 pub fn lower(source: &Function, cx: &mut Context) -> Result<Option<Function>, Error> {
     // naga writes arrays of storage buffers only for wgpu, and those of uniform buffers for none.
     let stays = |binding: &Binding| match binding.kind {
-        _ if !cx.options.target.descriptor_indexing => false,
+        _ if !cx.options.target.supports(Feature::DescriptorIndexing) => false,
         BindingKind::Image(_) | BindingKind::Sampler(_) => true,
         BindingKind::UniformBuffer { .. } | BindingKind::TexelBuffer(_) => false,
         _ => cx.options.target.api == Api::WebGpu,

@@ -235,3 +235,17 @@ fn barycentrics_may_only_interpolate() {
         assert!(pixel(code).unwrap_err().contains("fragmentShaderBarycentric"), "{code}");
     }
 }
+
+#[test]
+fn opengl_has_no_arrays_of_images_whatever_the_target_claims() {
+    let code = "buffer_load_dword v1, v0, s[8:11], 0 offen; v_readfirstlane_b32 s2, v1
+                image_sample_lz v0, v6, s[0:7], s[0:3] dmask:1
+                buffer_store_dword v0, v2, s[8:11], 0 offen; s_endpgm";
+    let request = request(json!({
+        "isa": "gcn2", "x-asm": code, "user_data": "0 ".repeat(12), "compute": {"threads": [1, 1, 1]},
+    }));
+    let shader = crate::lift(&request.program(), &NoMemory).unwrap();
+    let target = Target { api: crate::Api::OpenGl, descriptor_indexing: true, ..webgpu().target };
+    let error = shader.compile(shader.plan().default_key(), &Options::new(target)).unwrap_err();
+    assert_eq!(error.kind(), crate::ErrorKind::MissingFeature, "{error}");
+}

@@ -6,7 +6,7 @@ use super::{Request, Resources};
 use crate::ir::{Access, Memory, Op, Space, Type, U32, Value};
 use crate::resources::buffer::{BufferPlan, Derived, alignment};
 use crate::resources::buffer_table::MIXED;
-use crate::{BindingKind, BufferDescriptor};
+use crate::{BindingKind, BufferDescriptor, Feature};
 
 /// How many storage buffers are left for the constants, the page table and the like.
 const SPARE_BINDINGS: usize = 5;
@@ -180,7 +180,7 @@ impl<'b> Resources<'b> {
         let needed = self.binder.len() + choice.count + SPARE_BINDINGS;
         self.bound[choice.first].is_some()
             || needed <= self.target.max_storage_buffers as usize
-                && (choice.element.is_none() || self.target.descriptor_indexing)
+                && (choice.element.is_none() || self.target.supports(Feature::DescriptorIndexing))
     }
 
     fn bind(&mut self, choice: Choice) -> Memory {

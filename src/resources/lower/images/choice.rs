@@ -141,7 +141,7 @@ impl<'b> Resources<'b> {
         words: &[Value],
         active: Bool<'b>,
     ) -> Result<U32<'b>, Error> {
-        if !self.target.descriptor_indexing {
+        if !self.target.supports(Feature::DescriptorIndexing) {
             let reason = format!(
                 "the shader chooses an image or a sampler as it runs, and the target lacks {}",
                 Feature::DescriptorIndexing
