@@ -21,8 +21,8 @@ fuzz() {
     WAVELIFT_SEED=1 "$built/$1" "$corpus" examples/requests tests 2>"$log"
     TIMEFORMAT='%0R s, of which %0U s in user code'
     { time WAVELIFT_FINDINGS=$findings "$built/$1" "$corpus" -max_total_time="$seconds" \
-        -max_len=16384 -mutate_depth=3 -timeout=120 -rss_limit_mb=2048 -print_final_stats=1 \
-        -artifact_prefix="$findings/"; } 2>>"$log" || true
+        -max_len=16384 -mutate_depth=3 -timeout=120 -report_slow_units=120 -rss_limit_mb=2048 \
+        -print_final_stats=1 -artifact_prefix="$findings/"; } 2>>"$log" || true
     echo "$1: $(awk '/number_of_executed_units/ { print $2 }' "$log") runs in $(tail -n 1 "$log")"
     grep -q '^Done ' "$log" && ! find "$findings" -type f | grep .
 }
