@@ -8,7 +8,8 @@ use super::{Denormals, Op, Type};
 
 /// The result of a [pure](Op::is_pure) operation whose first operand has type `ty`.
 ///
-/// Values are zero-extended to 64 bits. Where the IR leaves a result open, this picks one.
+/// Values are zero-extended to 64 bits, and the `args` past its operands are zero. Where the IR
+/// leaves a result open, this picks one.
 #[inline]
 pub fn evaluate(op: Op, ty: Type, args: [u64; 4], denormals: Denormals) -> u64 {
     let [a, b, c, d] = args;

@@ -119,6 +119,7 @@ impl Function {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::ir::{Builder, Denormals, Setup, evaluate};
@@ -131,6 +132,8 @@ mod tests {
     };
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..<_>::default() })]
+
         #[test]
         fn a_value_lies_within_its_bounds(
             inputs in prop::array::uniform3(prop::sample::select(&EDGES[..])),
@@ -143,9 +146,10 @@ mod tests {
             all.extend((0..).zip(inputs).map(|(at, it)| (b.input::<f32>(Op::UserData, at).value, it)));
             for [op, picks @ ..] in steps {
                 let (op, args) = (OPS[op % OPS.len()], picks.map(|at| all[at % all.len()]));
-                let value = b.op(op, &args.map(|it| it.0)[..op.operands().len()]);
-                let [x, y, z] = args.map(|it| it.1.to_bits().into());
-                let number = f32::from_bits(evaluate(op, Type::B32, [x, y, z, 0], denormals) as u32);
+                let count = op.operands().len();
+                let value = b.op(op, &args.map(|it| it.0)[..count]);
+                let bits = std::array::from_fn(|at| args[..count].get(at).map_or(0, |it| it.1.to_bits().into()));
+                let number = f32::from_bits(evaluate(op, Type::B32, bits, denormals) as u32);
                 if let Some(Bounds { low, high }) = b.func().bounds(value) {
                     // A minimum or a maximum may flush what it passes on.
                     let slack = f64::from(f32::MIN_POSITIVE);

@@ -285,10 +285,13 @@ impl Formulas {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..<_>::default() })]
+
         /// Six variables fit a truth table in a `u64`.
         #[test]
         fn formulas_are_equal_exactly_when_their_truth_tables_are(picks: Vec<[usize; 3]>) {

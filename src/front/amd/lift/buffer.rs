@@ -77,6 +77,10 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
+    pub(super) fn vector_offset(&self, inst: &BufferInst) -> U32<'b> {
+        inst.offset_register().map_or(self.b.lit(0), |register| self.vgpr(register))
+    }
+
     fn buffer_place(&mut self, inst: &BufferInst) -> Result<Place, Error> {
         let b = self.b;
         let format = inst.format.map(|format| self.typed_format(format)).transpose()?;
@@ -93,7 +97,7 @@ impl<'b> Lifter<'b> {
             let base = if needs_format { descriptor } else { Value::ZERO };
             (Space::Global, base, b.vector(&sum.map(|half| half.value)))
         } else {
-            let offset = if inst.offen { address(inst.idxen.into()) } else { b.lit(0) };
+            let offset = self.vector_offset(inst);
             let index = if inst.idxen { address(0) } else { b.lit(0) };
             let place = [offset + u32::from(inst.offset), scalar_offset, self.lane_id(), index];
             let space = if inst.idxen { Space::IndexedBuffer } else { Space::Buffer };

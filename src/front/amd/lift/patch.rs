@@ -66,8 +66,7 @@ impl<'b> Lifter<'b> {
             return Ok(false);
         }
         let scalar = self.operand(inst.soffset, 0)?;
-        let vector =
-            if inst.offen { self.vgpr(inst.address.dword(inst.idxen.into())) } else { b.lit(0) };
+        let vector = self.vector_offset(inst);
         if ![scalar, vector].iter().any(|offset| is_in_ring(&b.func(), offset.value, DEPTH)) {
             return Ok(false);
         }

@@ -79,8 +79,7 @@ impl<'b> Lifter<'b> {
 
     /// The offset that an access takes from its instruction and its vector register.
     pub(super) fn lane_offset(&self, inst: &BufferInst) -> U32<'b> {
-        let register = inst.address.dword(inst.idxen.into());
-        (if inst.offen { self.vgpr(register) } else { self.b.lit(0) }) + u32::from(inst.offset)
+        self.vector_offset(inst) + u32::from(inst.offset)
     }
 
     /// Lifts an access if it is to a ring, which compilers mark with both `glc` and `slc`.

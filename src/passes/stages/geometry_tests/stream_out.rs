@@ -11,6 +11,7 @@ const PROLOGUE: &str = "
     s_and_saveexec_b64 s[12:13], vcc
     v_add_i32 v20, vcc, s5, v20";
 
+/// Its second store has an index in the last register, where no offset can follow.
 fn vertex_program(offset: u32) -> Value {
     let code = format!(
         "v_add_i32 v1, vcc, 0x10, v0
@@ -22,7 +23,8 @@ fn vertex_program(offset: u32) -> Value {
         v_add_i32 v21, vcc, s6, v21
         buffer_store_dwordx2 v[0:1], v21, s[0:3], 0 offen offset:{offset} glc slc
         s_lshl_b32 s7, s7, 2
-        tbuffer_store_format_x v2, v20, s[0:3], s7 format:[BUF_DATA_FORMAT_32,BUF_NUM_FORMAT_UINT] idxen
+        v_mov_b32 v255, v20
+        tbuffer_store_format_x v2, v255, s[0:3], s7 format:[BUF_DATA_FORMAT_32,BUF_NUM_FORMAT_UINT] idxen
         done:
         s_mov_b64 exec, s[12:13]
         exp pos0 v0, v0, v0, v0 done
