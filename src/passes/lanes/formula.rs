@@ -5,7 +5,8 @@
 
 use std::ops::Not;
 
-/// Bounds the stack. Only formulas that depend on this many variables at once go deeper.
+/// Bounds the stack, also in a debug build as long as nothing here is forced inline. Only formulas
+/// that depend on this many variables at once go deeper.
 const MAX_DEPTH: u32 = 400;
 /// How many nodes of a crowded bucket can be passed for the price of one step.
 const NODES_PER_STEP: usize = 16;
@@ -67,7 +68,7 @@ fn slot(key: [u32; 3], table_size: usize) -> usize {
 }
 
 /// `a && b`, where that takes no look at their nodes.
-#[inline(always)]
+#[inline]
 fn plain_and(a: Formula, b: Formula) -> Option<Formula> {
     let (a, b) = (a.max(b), a.min(b));
     match b {
@@ -141,9 +142,12 @@ impl Formulas {
         self.choose_at(condition, then, otherwise, 0)
     }
 
-    #[inline(always)]
+    #[inline]
     fn and_at(&mut self, a: Formula, b: Formula, depth: u32) -> Formula {
-        plain_and(a, b).unwrap_or_else(|| self.and_by_cases(a.max(b), a.min(b), depth))
+        match plain_and(a, b) {
+            Some(both) => both,
+            None => self.and_by_cases(a.max(b), a.min(b), depth),
+        }
     }
 
     fn and_by_cases(&mut self, a: Formula, b: Formula, depth: u32) -> Formula {
@@ -158,7 +162,7 @@ impl Formulas {
         self.remember(key, result)
     }
 
-    #[inline(always)]
+    #[inline]
     fn excludes_at(&mut self, a: Formula, b: Formula, depth: u32) -> bool {
         match plain_and(a, b) {
             Some(both) => both == Formula::FALSE,
@@ -222,7 +226,7 @@ impl Formulas {
     }
 
     /// A recent result of `choose`. Without one it pays for a step, and gives false if it cannot.
-    #[inline(always)]
+    #[inline]
     fn recall(&mut self, key: [Formula; 3], depth: u32) -> Option<Formula> {
         let (known, result) = *self.recent_at(key);
         if known == key {
@@ -232,20 +236,20 @@ impl Formulas {
         self.is_exhausted().then_some(Formula::FALSE)
     }
 
-    #[inline(always)]
+    #[inline]
     fn remember(&mut self, key: [Formula; 3], result: Formula) -> Formula {
         *self.recent_at(key) = (key, result);
         result
     }
 
-    #[inline(always)]
+    #[inline]
     fn recent_at(&mut self, key: [Formula; 3]) -> &mut ([Formula; 3], Formula) {
         let slot = slot(key.map(|formula| formula.0), self.recent.len());
         &mut self.recent[slot]
     }
 
     /// The top variable of some formulas, and what each is when that is true and when it is false.
-    #[inline(always)]
+    #[inline]
     fn cases<const N: usize>(&self, formulas: [Formula; N]) -> (u32, [(Formula, Formula); N]) {
         let nodes = formulas.map(|formula| self.nodes[formula.0 as usize >> 1].0);
         let top = nodes.iter().fold(0, |top, node| top.max(node.variable));
@@ -261,7 +265,7 @@ impl Formulas {
         (top, std::array::from_fn(cases))
     }
 
-    #[inline(always)]
+    #[inline]
     fn node(&mut self, variable: u32, high: Formula, low: Formula) -> Formula {
         if high == low {
             return low;
