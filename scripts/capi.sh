@@ -29,6 +29,8 @@ cmake --build "$work/example"
 # The driver's compiler keeps some memory for good.
 echo leak:libLLVM >"$work/leaks"
 export LSAN_OPTIONS="suppressions=$work/leaks:print_suppressions=0"
+# What only the driver's globals point to would count as leaked once it is unloaded, as on AMD's processors.
+export VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
 for start in "1 lifts and 2 compiles" "0 lifts and 0 compiles"; do
     # conda-forge's lavapipe needs its own libstdc++. A validation error is printed, and so fails this.
     printed=$(LD_LIBRARY_PATH="$WAVELIFT_TOOLS/lib" VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
