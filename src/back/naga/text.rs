@@ -35,6 +35,15 @@ impl Language {
             Self::Glsl => Api::OpenGl,
         }
     }
+
+    /// What naga's writer for it panics on. A module may have been made for any target.
+    const fn lacks(self) -> Option<Feature> {
+        match self {
+            Self::Msl => Some(Feature::Float64),
+            Self::Glsl => Some(Feature::DescriptorIndexing),
+            Self::Wgsl | Self::Hlsl => None,
+        }
+    }
 }
 
 /// Metal has 31 slots for buffers, and naga takes the last for their sizes.
@@ -50,6 +59,12 @@ impl Module {
         };
         let module =
             self.naga().ok_or_else(|| refuse(ErrorKind::Invalid, &"the target is Vulkan's"))?;
+        if let Some(feature) = language.lacks().filter(|&it| self.features.contains(it)) {
+            return Err(refuse(
+                ErrorKind::MissingFeature,
+                &format!("the language lacks {feature}"),
+            ));
+        }
         let mut text = format!("// Recompiled by wavelift from the {}.\n", self.provenance());
         match language {
             Language::Wgsl => self.wgsl(module, &mut text),

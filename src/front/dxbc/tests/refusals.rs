@@ -137,3 +137,15 @@ fn a_damaged_container_is_refused_or_compiles() {
     }
     assert!((total / 10..total * 9 / 10).contains(&refused), "{refused} of {total}");
 }
+
+#[test]
+#[cfg(feature = "naga")]
+fn metal_has_no_doubles_whatever_the_target_was() {
+    let source =
+        "dcl_uav_raw u0; dcl_temps 1; dcl_thread_group 1, 1, 1; ld_raw r0.xy, l(0), u0.xyxy
+                  dadd r0.xy, r0.xyxy, r0.xyxy; store_raw u0.xy, l(0), r0.xyxy";
+    let options = Options::new(crate::Target::named("wgpu").unwrap());
+    let module = dxbc::compile(&assemble(source), &options).unwrap();
+    let error = module.text(crate::Language::Msl).unwrap_err();
+    assert!(error.reason().ends_with("the language lacks shaderFloat64"), "{error}");
+}
