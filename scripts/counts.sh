@@ -50,7 +50,7 @@ count_all | awk '
     {
         slack = recorded[$1] * ($1 ~ /instructions$/ ? 0.05 : 0.01)
         is_off = $2 > recorded[$1] + slack || $2 < recorded[$1] - 2 * slack
-        printf "%-26s %12d, recorded %12d%s\n", $1, $2, recorded[$1], is_off ? "  <- off" : ""
+        printf "%-26s %12.0f, recorded %12.0f%s\n", $1, $2, recorded[$1], is_off ? "  <- off" : ""
         failed += is_off
     }
     END { if (failed) { print "If that is meant, run scripts/counts.sh --record."; exit 1 } }' scripts/counts.txt -

@@ -22,6 +22,17 @@ pub enum Api {
     OpenGl,
 }
 
+impl Api {
+    /// What naga cannot write in its language, whatever a [`Target`] says.
+    pub(crate) const fn never_has(self) -> Option<Feature> {
+        match self {
+            Self::Metal => Some(Feature::Float64),
+            Self::OpenGl => Some(Feature::DescriptorIndexing),
+            Self::Vulkan | Self::WebGpu | Self::Direct3D12 => None,
+        }
+    }
+}
+
 /// What a module for any [`Api`] but Vulkan has in its code, and a Vulkan host gives with a draw.
 ///
 /// With the [`Key`](crate::Key), it names a variant.

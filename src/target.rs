@@ -33,7 +33,7 @@ pub struct Target {
     pub graphics: Graphics,
     /// `shaderInt64`.
     pub int64: bool,
-    /// `shaderFloat64`.
+    /// `shaderFloat64`. Metal ignores it.
     pub float64: bool,
     /// `shaderFloat16`, with denormals kept and rounding to nearest even.
     pub float16: bool,
@@ -321,6 +321,7 @@ impl Target {
     /// Whether modules for this target may use `feature`.
     pub fn supports(&self, feature: Feature) -> bool {
         match feature {
+            _ if self.api.never_has() == Some(feature) => false,
             Feature::Int64 => self.int64,
             Feature::Float64 => self.float64,
             Feature::Float16 => self.float16,
@@ -328,8 +329,7 @@ impl Target {
             Feature::FmaFloat64 => self.fma && self.float64,
             Feature::BufferInt64Atomics => self.buffer_int64_atomics,
             Feature::DeviceAddresses => self.device_addresses,
-            // naga's GLSL has no arrays of bindings.
-            Feature::DescriptorIndexing => self.descriptor_indexing && self.api != Api::OpenGl,
+            Feature::DescriptorIndexing => self.descriptor_indexing,
             Feature::RobustImageAccess2 => self.robust_image_access2,
             Feature::CubeArrays => self.cube_arrays,
             Feature::MinLod => self.min_lod,

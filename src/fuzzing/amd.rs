@@ -168,7 +168,7 @@ impl Case {
             draw.as_ref().map_or(shader.plan().default_key(), Resolved::key).words().to_vec();
         key.iter_mut().zip(&self.key_flips).for_each(|(word, flips)| *word ^= flips);
         let options = self.options.for_draw(draw.as_ref());
-        modules_of(shader.compile(&Key::from_words(&key), &options), &options)
+        modules_of(shader.compile(&Key::from_words(&key), &options))
     }
 }
 

@@ -62,7 +62,7 @@ fn run(mut input: &[u8]) -> Vec<Module> {
     }
     let printf = Vec::from_iter(printf.map(|offset| Printf::new(offset, "r0.xy")));
     let debugging = Debugging { names: !printf.is_empty(), printf, ..<_>::default() };
-    modules_of(debugging.link_dxbc(&shaders, &options), &options)
+    modules_of(debugging.link_dxbc(&shaders, &options))
 }
 
 fn mutate(mutator: &mut Mutator, mut input: &[u8], mut donor: &[u8]) -> Option<Vec<u8>> {

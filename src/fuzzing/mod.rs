@@ -25,7 +25,7 @@ use mutation::Mutator;
 pub use payload::PAYLOAD;
 pub use request::REQUEST;
 
-use crate::{Error, ErrorKind, Language, Module, Options};
+use crate::{Error, ErrorKind, Language, Module};
 
 /// Changes an input in a way that its format may allow, perhaps with a part of a second one.
 type Change = fn(&mut Mutator, &[u8], &[u8]) -> Option<Vec<u8>>;
@@ -73,12 +73,11 @@ fn accepted<T>(result: Result<T, Error>) -> Option<T> {
 
 /// Takes what a compilation gives as far as a host would.
 #[track_caller]
-fn modules_of(result: Result<Vec<Module>, Error>, options: &Options) -> Vec<Module> {
+fn modules_of(result: Result<Vec<Module>, Error>) -> Vec<Module> {
     let modules = accepted(result).unwrap_or_default();
-    let languages = [Language::Wgsl, Language::Msl, Language::Hlsl, Language::Glsl];
     for module in &modules {
         read_module(module);
-        if let Some(&language) = languages.iter().find(|it| it.api() == options.target.api) {
+        for language in [Language::Wgsl, Language::Msl, Language::Hlsl, Language::Glsl] {
             accepted(module.text(language));
         }
     }

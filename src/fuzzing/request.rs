@@ -102,7 +102,7 @@ fn run(input: &[u8]) -> Vec<Module> {
         Ok(AnyRequest::Dxbc(request)) => {
             std::hint::black_box(request.check(request.state()));
             let options = request.options(&Options::default());
-            modules_of(dxbc::link(&request.containers(), &options), &options)
+            modules_of(dxbc::link(&request.containers(), &options))
         }
         Err(_) => Vec::new(),
     }
@@ -125,7 +125,7 @@ pub fn compile(request: &Request) -> Vec<Module> {
         let resolved = accepted(plan.resolve(program.user_data(), request.state(), &mut draw));
         let key = resolved.map_or(plan.default_key(), |()| draw.key());
         let options = program.options(&shared);
-        for module in modules_of(shader.compile(key, &options), &options) {
+        for module in modules_of(shader.compile(key, &options)) {
             shared.follow(&module);
             modules.push(module);
         }

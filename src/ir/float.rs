@@ -47,6 +47,11 @@ impl<'b, T: Float> Val<'b, T> {
         })
     }
 
+    /// Whether it is a constant that no mode takes for zero, as one may a denormal.
+    pub fn is_nonzero_constant(self) -> bool {
+        self.as_number().is_some_and(|number| number.abs() >= f32::MIN_POSITIVE.into())
+    }
+
     /// An operation whose result has the type of its one operand.
     pub fn apply(self, op: Op) -> Self {
         self.unary(op)

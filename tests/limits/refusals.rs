@@ -123,18 +123,15 @@ fn jumps_behind_jumps() {
 #[test]
 #[cfg_attr(debug_assertions, ignore = "takes a minute unless optimised")]
 fn operations() {
-    // An indexed move is a select for each register.
-    let moves = "v_movreld_b32 v0, v1";
-    let lifted = repeating("v_mov_b32 v254, v0; s_mov_b32 m0, s6", moves, 500_000, amd::END);
-    refuses_request("compile -o out", lifted, "more than 4194304 operations");
-    // On narrow subgroups, each of those is there sixteen times.
-    let packed =
-        repeating("v_mov_b32 v254, v0; s_mov_b32 m0, s6", "v_movrelsd_b32 v0, v1", 600, amd::END);
-    refuses_request(
-        "compile -o out --force-waves --subgroup-size 4",
-        packed,
-        "more than 4194304 operations",
-    );
+    // An indexed move is a select for each register. This one reads what the last has written,
+    // so none folds away.
+    let moves = |count| {
+        repeating("v_mov_b32 v254, v0; s_mov_b32 m0, s6", "v_movrelsd_b32 v0, v1", count, amd::END)
+    };
+    let reason = "more than 4194304 operations";
+    refuses_request("compile -o out", moves(500_000), reason);
+    // On narrow subgroups, each select is there sixteen times.
+    refuses_request("compile -o out --force-waves --subgroup-size 4", moves(600), reason);
 }
 
 #[test]

@@ -12,28 +12,46 @@ pub fn on_small_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| builder.spawn_scoped(scope, work).unwrap().join().unwrap())
 }
 
+const LANGUAGES: [(&str, Language); 4] = [
+    ("webgpu", Language::Wgsl),
+    ("metal", Language::Msl),
+    ("d3d12", Language::Hlsl),
+    ("opengl", Language::Glsl),
+];
+
+fn becomes_each_language(guest: &Guest) {
+    for (target, language) in LANGUAGES {
+        let text = on_small_stack(|| guest.compile(&options(target))?.text(language));
+        assert!(text.unwrap().contains("main"));
+    }
+}
+
 #[test]
 #[cfg_attr(debug_assertions, ignore = "naga needs more stack unless it is optimised")]
 fn naga_takes_each_language_to_its_nesting_limit_and_no_further() {
-    let languages = [
-        ("webgpu", Language::Wgsl),
-        ("metal", Language::Msl),
-        ("d3d12", Language::Hlsl),
-        ("opengl", Language::Glsl),
+    let nests: [(_, fn(_) -> _, _); _] = [
+        (Dialect::Dxbc, shapes::nested_branches, 60),
+        (Dialect::Dxbc, shapes::nested_loops, 60),
+        (Dialect::Scalar, shapes::nested_loops, 60),
+        // These need their waves, which are emulated.
+        (Dialect::Masked, shapes::nested_loops, 58),
     ];
-    for nested in [shapes::nested_branches, shapes::nested_loops] {
-        for dialect in Dialect::ALL {
-            let [deepest, too_deep] = [60, 61].map(|depth| dialect.spell(&nested(depth)).unwrap());
-            for (target, language) in languages {
-                on_small_stack(|| {
-                    let module = deepest.compile(&options(target)).unwrap();
-                    assert!(module.clone().text(language).unwrap().contains("main"));
-                    let error = too_deep.compile(&options(target)).unwrap_err();
-                    assert_eq!(error.kind(), ErrorKind::Limit);
-                    assert!(error.reason().ends_with("control flow; the limit is 60"), "{error}");
-                });
-            }
+    for (dialect, nested, depth) in nests {
+        becomes_each_language(&dialect.spell(&nested(depth)).unwrap());
+        let too_deep = dialect.spell(&nested(depth + 1)).unwrap();
+        for (target, _) in LANGUAGES {
+            let error = on_small_stack(|| too_deep.compile(&options(target))).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Limit);
+            assert!(error.reason().ends_with("control flow; the limit is 60"), "{error}");
         }
+    }
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "naga needs more stack unless it is optimised")]
+fn naga_takes_amd_branches_of_any_depth() {
+    for dialect in [Dialect::Scalar, Dialect::Masked] {
+        becomes_each_language(&dialect.spell(&shapes::nested_branches(200)).unwrap());
     }
 }
 

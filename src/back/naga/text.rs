@@ -35,15 +35,6 @@ impl Language {
             Self::Glsl => Api::OpenGl,
         }
     }
-
-    /// What naga's writer for it panics on. A module may have been made for any target.
-    const fn lacks(self) -> Option<Feature> {
-        match self {
-            Self::Msl => Some(Feature::Float64),
-            Self::Glsl => Some(Feature::DescriptorIndexing),
-            Self::Wgsl | Self::Hlsl => None,
-        }
-    }
 }
 
 /// Metal has 31 slots for buffers, and naga takes the last for their sizes.
@@ -59,7 +50,8 @@ impl Module {
         };
         let module =
             self.naga().ok_or_else(|| refuse(ErrorKind::Invalid, &"the target is Vulkan's"))?;
-        if let Some(feature) = language.lacks().filter(|&it| self.features.contains(it)) {
+        // The module may have been made for another language's target.
+        if let Some(feature) = language.api().never_has().filter(|&it| self.features.contains(it)) {
             return Err(refuse(
                 ErrorKind::MissingFeature,
                 &format!("the language lacks {feature}"),

@@ -7,7 +7,8 @@ use super::{Block, Flag, Graph, Statement, Structure, Successors};
 
 /// Below this many `if`s and loops, blocks stop nesting and follow one another under flags.
 /// That bounds both the host's nesting and the merges that a pending flag passes through.
-const MAX_NESTING: u32 = 96;
+/// A flagged block and a phase's loop add two levels each, and naga takes 60.
+const MAX_NESTING: u32 = 56;
 /// They also stop inside branches that leave for this many places. Each place has a flag, which
 /// every level further out must merge, so a ladder of such branches would cost its length squared.
 const MAX_EXITS: usize = 12;

@@ -6,12 +6,8 @@ use super::keeps_denormals;
 use crate::Accuracy;
 use crate::ir::{F32, Float, I32, Op, SIGN, U32, Val};
 
-fn is_nonzero_constant<T: Float>(a: Val<T>) -> bool {
-    a.as_number().is_some_and(|number| number.abs() >= f32::MIN_POSITIVE.into())
-}
-
 pub fn mul_legacy<'b>(a: F32<'b>, b: F32<'b>, accuracy: Accuracy) -> F32<'b> {
-    let is_harmless = is_nonzero_constant(b) && b.as_number().is_some_and(f64::is_finite);
+    let is_harmless = b.is_nonzero_constant() && b.as_number().is_some_and(f64::is_finite);
     if !accuracy.legacy_multiply || is_harmless && !accuracy.signed_zeros {
         a * b
     } else if accuracy.signed_zeros {
@@ -28,7 +24,7 @@ fn break_tie<'b, T: Float>(
     [a, b]: [Val<'b, T>; 2],
     signs: impl Fn(U32<'b>, U32<'b>) -> U32<'b>,
 ) -> Val<'b, T> {
-    if is_nonzero_constant(b) {
+    if b.is_nonzero_constant() {
         return chosen;
     }
     let both = signs(a.top_word(), b.top_word());

@@ -454,12 +454,13 @@ impl Proof<'_> {
     /// A read is no effect, so the proof can hold though lanes without a thread make it.
     fn note_spare_reader(&mut self, inst: &Inst) {
         let active = self.fact(inst.args[0]).truth.wave;
-        self.has_idle_spares &= inst.op != Op::Load || self.formulas.implies(active, self.launched);
+        self.has_idle_spares &=
+            !is_shared_load(inst) || self.formulas.implies(active, self.launched);
     }
 
     /// Lanes that read one place get one value, unless each has a memory of its own.
     fn read_varies(&mut self, inst: &Inst) -> Formula {
-        if inst.op != Op::Load || Access::from_immediate(inst.imm).memory == Memory::Private {
+        if !is_shared_load(inst) {
             return TRUE;
         }
         self.formulas.or(!self.fact(inst.args[0]).truth.wave, self.fact(inst.args[1]).varies)
@@ -488,4 +489,9 @@ impl Proof<'_> {
             self.failure = Some((value, wrong));
         }
     }
+}
+
+/// Whether it loads from memory that other lanes have too.
+fn is_shared_load(inst: &Inst) -> bool {
+    inst.op == Op::Load && Access::from_immediate(inst.imm).memory != Memory::Private
 }

@@ -56,6 +56,15 @@ fn a_short_table_is_an_array_or_else_goes_through_the_page_table() {
 }
 
 #[test]
+#[cfg(feature = "naga")]
+fn glsl_has_no_arrays_of_bindings_whatever_the_target_was() {
+    let options = Options::new(Target::named("wgpu").unwrap());
+    let module = compile(&load(), Way::Table, &options).unwrap();
+    let error = module.text(crate::Language::Glsl).unwrap_err();
+    assert!(error.reason().ends_with("the language lacks descriptorIndexing"), "{error}");
+}
+
+#[test]
 fn each_lane_of_a_waterfall_loop_takes_its_own_element() {
     let code = "s_mov_b64 s[16:17], exec
         again: v_readfirstlane_b32 s12, v4\n v_cmp_eq_u32 vcc, s12, v4\n s_and_saveexec_b64 s[14:15], vcc

@@ -77,8 +77,9 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
+    /// Its register follows the index, if there is one.
     pub(super) fn vector_offset(&self, inst: &BufferInst) -> U32<'b> {
-        inst.offset_register().map_or(self.b.lit(0), |register| self.vgpr(register))
+        if inst.offen { self.vgpr(inst.address.dword(inst.idxen.into())) } else { self.b.lit(0) }
     }
 
     fn buffer_place(&mut self, inst: &BufferInst) -> Result<Place, Error> {

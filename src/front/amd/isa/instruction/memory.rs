@@ -80,11 +80,6 @@ impl BufferInst {
         if self.addr64 { 2 } else { u8::from(self.idxen) + u8::from(self.offen) }
     }
 
-    /// It follows the index, if there is one.
-    pub fn offset_register(&self) -> Option<Vgpr> {
-        self.offen.then(|| self.address.dword(self.idxen.into()))
-    }
-
     /// How many registers it writes, with the fault status.
     pub fn result_dwords(&self) -> u8 {
         match self.op {

@@ -32,10 +32,9 @@ impl Order {
     pub fn median<'b>(self, a: F32<'b>, b: F32<'b>, c: F32<'b>) -> F32<'b> {
         let as_clamp = [[a, b, c], [c, a, b], [b, a, c]].into_iter().find_map(|[x, p, q]| {
             let (low, high) = if p.as_number()? < q.as_number()? { (p, q) } else { (q, p) };
-            let top = high.as_number()?;
-            // A denormal may count as zero, and a clamp breaks that tie the other way.
-            let is_never_zero = top.abs() >= f32::MIN_POSITIVE.into();
-            (low.as_number()? < top && is_never_zero && !self.ieee).then_some([x, low, high])
+            // A clamp breaks a tie between zeros the other way.
+            let is_clamp = low.as_number()? < high.as_number()? && high.is_nonzero_constant();
+            (is_clamp && !self.ieee).then_some([x, low, high])
         });
         if let Some([x, low, high]) = as_clamp {
             return self.min(self.max(x, low), high);
