@@ -22,6 +22,7 @@ pub enum Register {
     BarycCntl,
     ZFormat,
     ColFormat,
+    CbShaderMask,
     DbShaderControl,
     VsOutCntl,
     ShaderStagesEn,

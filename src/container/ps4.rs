@@ -159,6 +159,7 @@ fn stage_registers(stage: Stage) -> &'static [Option<Register>] {
             Some(PsInControl),
             Some(BarycCntl),
             Some(DbShaderControl),
+            Some(CbShaderMask),
         ],
         Stage::Compute => &[Some(NumThread(0)), Some(NumThread(1)), Some(NumThread(2))],
         Stage::Geometry => &[None, Some(GsOutPrimType), Some(GsInstanceCnt)],

@@ -28,7 +28,8 @@ const RSRC1_HS: u32 = 0x10a;
 const NUM_THREAD_X: u32 = 0x207;
 const COMPUTE_USER_DATA: u32 = 0x240;
 
-const CONTEXT: [(u32, Register); 18] = [
+const CONTEXT: [(u32, Register); 19] = [
+    (0x08f, Register::CbShaderMask),
     (0x1b3, Register::PsInputEna),
     (0x1b4, Register::PsInputAddr),
     (0x1b6, Register::PsInControl),

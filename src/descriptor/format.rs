@@ -363,6 +363,11 @@ impl Format {
         same_bits.find(|vulkan| vulkan.name.starts_with('D'))
     }
 
+    /// Whether a depth comparison keeps its reference between 0 and 1.
+    pub(crate) fn clamps_reference(self) -> bool {
+        self.kind == NumberKind::Unorm || self.data().name == "32_CLAMP"
+    }
+
     /// Turns a selection of the guest's components into one of the [Vulkan format](Self::vulkan)'s.
     #[inline]
     pub fn view_swizzle(self, dst_sel: [Swizzle; 4]) -> [Swizzle; 4] {

@@ -35,6 +35,8 @@ impl Port {
 /// Where to interpolate an input, whatever its declaration says.
 #[derive(Clone, Copy)]
 pub enum At<'b> {
+    /// In a shader that runs for each sample, a host may take a plain input anywhere in the pixel.
+    Centre,
     Centroid,
     Sample(U32<'b>),
     /// In pixels from the centre, from -0.5 up to 0.4375.
@@ -144,6 +146,7 @@ impl Builder {
     pub fn interpolate(&self, input: Input, component: u8, at: At) -> F32<'_> {
         let read = |op, args: &[Value]| self.on_port(op, Type::B32, input.0, component, args);
         self.val(match at {
+            At::Centre => read(Op::AtOffset, &[Value::ZERO; 2]),
             At::Centroid => read(Op::AtCentroid, &[]),
             At::Sample(sample) => read(Op::AtSample, &[sample.value]),
             At::Offset(x, y) => read(Op::AtOffset, &[x.value, y.value]),

@@ -1,6 +1,6 @@
 //! The state of a pixel shader.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Draft, words};
 use crate::Stage;
@@ -48,13 +48,18 @@ impl Draft<'_> {
         let col_format = survey.colors.iter().rev().fold(0, |formats, color| {
             formats << 4 | if color.mask == 0 { 0 } else { color.packed.unwrap_or(ABGR32) }
         });
+        let col_format = self.register_or(Register::ColFormat, "SPI_SHADER_COL_FORMAT", col_format);
         let mut pixel = json!({
             "input_ena": input_ena,
             "input_addr": self.binary.register(Register::PsInputAddr).unwrap_or(input_ena),
             "input_cntl": words(&self.input_cntl()),
-            "col_format": self.register_or(Register::ColFormat, "SPI_SHADER_COL_FORMAT", col_format),
+            "col_format": col_format,
             "lds_bytes": self.lds_bytes_of_pixel(),
         });
+        let shader_mask = self.binary.register(Register::CbShaderMask).unwrap_or(0);
+        if let Some(targets) = moved_targets(shader_mask, col_format) {
+            pixel["targets"] = targets;
+        }
         let (z_format, control) = likely_depth_state(survey.depth);
         for (field, register, name, guess) in [
             ("z_format", Register::ZFormat, "SPI_SHADER_Z_FORMAT", z_format),
@@ -108,6 +113,15 @@ impl Draft<'_> {
         };
         (0..count).map(control).collect()
     }
+}
+
+/// MRTs are numbered without gaps, and go to the targets that `CB_SHADER_MASK` has in turn.
+/// Gives nothing if each goes to that of its own number, or if the two registers do not agree.
+fn moved_targets(shader_mask: u32, col_format: u32) -> Option<Value> {
+    let in_use = |word: u32| (0..8u32).filter(move |at| word >> (4 * at) & 0xf != 0);
+    let (locations, mrts) = (in_use(shader_mask), in_use(col_format));
+    let is_moved = locations.clone().count() == mrts.clone().count() && locations.clone().ne(mrts);
+    is_moved.then(|| locations.map(|location| json!({ "location": location })).collect())
 }
 
 /// The barycentrics come first. Each register after them takes the next input that suits its use.

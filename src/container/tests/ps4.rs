@@ -100,6 +100,14 @@ fn a_pixel_file_gives_its_registers_with_or_without_the_outer_header() {
 }
 
 #[test]
+fn an_export_goes_to_the_first_target_that_the_shader_mask_has() {
+    let registers = [0, rsrc2(2), 0, 4, 0x102, 0x102, 2, 0, 0x10, 0xf0];
+    let file = sb_file(2, &registers, &[2, 0, 0, 0, 0, 0, 1, 4], &with_footer(PS, PIXEL, &[]));
+    let compiled = compile_file("a.sb", &file).unwrap();
+    assert!(compiled.writes(1) && !compiled.writes(0));
+}
+
+#[test]
 fn a_vertex_file_gets_a_fetch_shader_for_its_inputs() {
     let compiled = compile_file("a.sb", &vertex_file()).unwrap();
     let fetch = "s_load_dwordx4 s[96:99], s[4:5], 0; s_waitcnt 0

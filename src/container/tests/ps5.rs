@@ -69,6 +69,14 @@ fn halves(kind: u8, stages: u32, front: &str, back: &str) -> Folder {
 }
 
 #[test]
+fn an_export_goes_to_the_first_target_that_the_shader_mask_has() {
+    let context = &[[0x1b3, 0x102], [0x1b4, 0x102], [0x1b6, 1 << 15], [0x1c5, 4], [0x8f, 0xf00]];
+    let file = Header { context, ..PIXEL_HEADER }.file(&rdna(PIXEL), false);
+    let compiled = compile_file("a", &file).unwrap();
+    assert!(compiled.writes(2) && !compiled.writes(0));
+}
+
+#[test]
 fn a_header_gives_its_registers_in_either_layout() {
     for is_openagc in [false, true] {
         compile_file("a", &PIXEL_HEADER.file(&rdna(PIXEL), is_openagc)).unwrap().has(json!({

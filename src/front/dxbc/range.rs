@@ -122,11 +122,15 @@ impl Range {
 }
 
 impl Instruction {
-    /// Checks the size of a structure.
+    /// Checks the size of a buffer's structure.
     pub fn stride(&self, bytes: u32) -> Result<u32, Error> {
-        if bytes.is_multiple_of(4) && (4..=MAX_STRIDE).contains(&bytes) {
+        self.stride_up_to(bytes, MAX_STRIDE)
+    }
+
+    pub fn stride_up_to(&self, bytes: u32, most: u32) -> Result<u32, Error> {
+        if bytes.is_multiple_of(4) && (4..=most).contains(&bytes) {
             return Ok(bytes);
         }
-        Err(self.invalid(format!("a stride of {bytes} is not a multiple of 4 up to {MAX_STRIDE}")))
+        Err(self.invalid(format!("a stride of {bytes} is not a multiple of 4 up to {most}")))
     }
 }

@@ -22,7 +22,7 @@ pub fn lower(source: &Function, cx: &mut Context) -> Result<Option<Function>, Er
     // Derivatives are taken first, while the whole quad is surely there.
     let quad = on_quads.then(|| Quad::new(b));
     let mut planes: Vec<(u64, Plane)> = Vec::new();
-    for (_, inst) in source.iter().filter(|(_, inst)| inst.op == Op::AtOffset) {
+    for (_, inst) in source.iter().filter(|(_, inst)| leaves_the_centre(inst)) {
         if planes.iter().all(|(port, _)| *port != inst.imm) {
             planes.push((inst.imm, Plane::new(b, source, inst)));
         }
@@ -47,6 +47,7 @@ pub fn lower(source: &Function, cx: &mut Context) -> Result<Option<Function>, Er
                 b.store(PRIVATE, b.val(x), word, b.lit(1u32).value);
                 Value::ENTRY
             }
+            (Op::AtOffset, ..) if !leaves_the_centre(inst) => declared_value(b, inst).value,
             (Op::AtOffset, ..) => {
                 let plane = planes.iter().find(|(port, _)| *port == inst.imm);
                 plane.expect("each has been found").1.at([x, y].map(|it| b.val(it))).value
@@ -69,6 +70,10 @@ pub fn lower(source: &Function, cx: &mut Context) -> Result<Option<Function>, Er
     })?;
     b.demote(is_demoted());
     Ok(Some(builder.finish()))
+}
+
+fn leaves_the_centre(inst: &Inst) -> bool {
+    inst.op == Op::AtOffset && inst.operands() != [Value::ZERO; 2]
 }
 
 /// A helper covers no sample, but some hosts say that it does. That matters where a shader picks

@@ -68,10 +68,12 @@ impl<'b> Lifter<'b> {
 
         let (b, image) = (self.b, self.image_descriptor(inst));
         if inst.image_type == Some(ImageType::D3) && !action.has_sampler() {
-            let get = |field| self.image_field(&image, field);
-            let first_slice = get(field::SLICES).bit(0).select(get(field::BASE_ARRAY), 0u32);
-            let z = &mut address[if form.has(ImageOption::HalfAddress) { 1 } else { 2 }];
-            *z = (b.val::<u32>(*z) + first_slice).value;
+            if form.has(ImageOption::HalfAddress) {
+                let pair = b.val::<u32>(address[1]);
+                address[1] = pair.with_field(self.slice(&image, pair & 0xffff), 0, 16).value;
+            } else {
+                address[2] = self.slice(&image, b.val(address[2])).value;
+            }
         }
         let (op, companion): (_, Words) = if action.writes() {
             let data = (0..inst.data_dwords()).map(|at| self.vgpr(Vgpr(inst.data.0 + at)).value);
@@ -98,6 +100,14 @@ impl<'b> Lifter<'b> {
     fn image_field(&self, descriptor: &[Value; 8], field: Field) -> U32<'b> {
         let bits = field.bits(self.program.isa);
         self.b.val::<u32>(descriptor[bits.word]).field(bits.shift, bits.width)
+    }
+
+    /// The place in a 3D image of a slice of its view. One outside the view is outside any image.
+    fn slice(&self, descriptor: &[Value; 8], z: U32<'b>) -> U32<'b> {
+        let get = |field| self.image_field(descriptor, field);
+        let (first, last) = (get(field::BASE_ARRAY), get(field::LAST_ARRAY));
+        let in_view = z.le(last.max(first) - first).select::<u32>(z + first, u32::MAX);
+        get(field::SLICES).bit(0).select(in_view, z)
     }
 
     /// Leaves out what the shader puts in reserved bits, which would hide where the S# is from.

@@ -33,23 +33,21 @@ struct Dispatch<'a> {
     tables: &'a [u32],
 }
 
-/// Where the subroutines of one phase start. They are looked for at the first call.
+/// Where the subroutines start. Those of all phases follow the last one, and are looked for at the
+/// first call.
 #[derive(Default)]
 pub struct Labels {
-    phase: usize,
     starts: Option<FxHashMap<(bool, u32), usize>>,
 }
 
 impl Labels {
     fn find(&mut self, code: &Code, file: File, number: u32) -> Option<usize> {
         let starts = self.starts.get_or_insert_with(|| {
-            let rest = (self.phase..).zip(&code.instructions[self.phase..]);
-            let in_phase = rest.take_while(|(_, it)| !it.opcode.starts_phase());
-            let labels =
-                in_phase.filter(|(_, it)| it.opcode == Opcode::Label).map(|(at, label)| {
-                    let name = &code.operands(label)[0];
-                    ((name.file == File::FunctionBody, name.indices[0].offset), at + 1)
-                });
+            let all = code.instructions.iter().enumerate();
+            let labels = all.filter(|(_, it)| it.opcode == Opcode::Label).map(|(at, label)| {
+                let name = &code.operands(label)[0];
+                ((name.file == File::FunctionBody, name.indices[0].offset), at + 1)
+            });
             labels.collect()
         });
         starts.get(&(file == File::FunctionBody, number)).copied()
@@ -58,9 +56,6 @@ impl Labels {
 
 impl<'a> Lifter<'a> {
     pub(super) fn begin_outermost_routine(&mut self, start: usize) {
-        if self.flow.labels.phase != start {
-            self.flow.labels = Labels { phase: start, starts: None };
-        }
         self.flow.next = start;
         self.open(Frame::Routine(Routine {
             back: start,

@@ -62,6 +62,8 @@ pub struct Declarations<'a> {
     pub runs_per_sample: bool,
     /// A bit for each register that can be indexed: of the inputs, and of the outputs.
     pub indexable: [u32; 2],
+    /// A bit for each `o#` of a pixel shader. Its signature may list more.
+    pub targets: u32,
     /// The outputs that have registers of their own.
     pub special_outputs: smallvec::SmallVec<[File; 3]>,
 
@@ -137,7 +139,9 @@ impl<'a> Declarations<'a> {
                 *known = mode.max(*known);
                 self.runs_per_sample |= mode >= 6 || words.first() == Some(&SAMPLE_INDEX);
             }
-            DclOutput | DclOutputSgv | DclOutputSiv => self.add_output(operands[0].file),
+            DclOutput | DclOutputSgv | DclOutputSiv => {
+                self.add_output(instruction, &operands[0])?
+            }
             DclIndexRange => {
                 let (first, count) = (register(instruction, &operands[0])?, words[0]);
                 let bits = (1u64 << at_most(instruction, count, REGISTERS as u32)?) - 1;
@@ -187,9 +191,10 @@ impl<'a> Declarations<'a> {
         if self.setup.modes != Modes::Compute {
             return Err(instruction.invalid("only a compute shader has it"));
         }
-        let (start, (length, stride)) = match instruction.opcode {
-            Opcode::DclSharedRaw => (self.setup.shared_words, (words[0] / 4, None)),
-            _ => (self.setup.shared_words, (words[1], Some(instruction.stride(words[0])? / 4))),
+        let start = self.setup.shared_words;
+        let (length, stride) = match instruction.opcode {
+            Opcode::DclSharedRaw => (words[0] / 4, None),
+            _ => (words[1], Some(instruction.stride_up_to(words[0], 4 * MAX_SHARED_WORDS)? / 4)),
         };
         let end = start.saturating_add(length.saturating_mul(stride.unwrap_or(1)));
         self.setup.shared_words = within(instruction, end, MAX_SHARED_WORDS)?;
@@ -197,9 +202,11 @@ impl<'a> Declarations<'a> {
         Ok(())
     }
 
-    fn add_output(&mut self, file: File) {
-        let Modes::Pixel(modes) = &mut self.setup.modes else { return };
+    fn add_output(&mut self, instruction: &Instruction, operand: &Operand) -> Result<(), Error> {
+        let Modes::Pixel(modes) = &mut self.setup.modes else { return Ok(()) };
+        let file = operand.file;
         match file {
+            File::Output => self.targets |= 1 << register(instruction, operand)?,
             File::DepthGreaterOrEqual => modes.depth = Some(DepthPromise::Greater),
             File::DepthLessOrEqual => modes.depth = Some(DepthPromise::Less),
             _ => {}
@@ -207,6 +214,7 @@ impl<'a> Declarations<'a> {
         if file != File::Output && !self.special_outputs.contains(&file) {
             self.special_outputs.push(file);
         }
+        Ok(())
     }
 
     /// A declaration that only some stages have.

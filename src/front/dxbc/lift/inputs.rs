@@ -21,6 +21,8 @@ enum Source {
     Plain(Input, u8),
     /// A float of a pixel shader's, which can be evaluated elsewhere.
     Interpolated(Input, u8),
+    /// The same, wanted at the centre in a shader that runs for each sample.
+    Centred(Input, u8),
     /// Direct3D counts vertices and instances from the start of the draw.
     Since(Input, BuiltIn),
     /// A truth, which Direct3D gives as all ones.
@@ -28,7 +30,7 @@ enum Source {
     /// Direct3D gives the position's w, and Vulkan its reciprocal.
     Reciprocal(Input),
     /// The position's x or y at the pixel's centre, where Vulkan gives the sample's.
-    Centre(Input, u8),
+    PixelCentre(Input, u8),
 }
 
 pub struct Inputs {
@@ -143,7 +145,10 @@ impl<'a> Lifter<'a> {
                         Source::Reciprocal(input)
                     }
                     Place::BuiltIn(BuiltIn::FragCoord) if component < 2 && wants_centre => {
-                        Source::Centre(input, component)
+                        Source::PixelCentre(input, component)
+                    }
+                    Place::Location(_) if is_interpolated && wants_centre => {
+                        Source::Centred(input, component)
                     }
                     Place::Location(_) if is_interpolated => Source::Interpolated(input, component),
                     _ => Source::Plain(input, component),
@@ -241,15 +246,19 @@ impl<'a> Lifter<'a> {
         };
         match (self.inputs.sources[usize::from(is_patch)][register][component], at) {
             (Source::Nothing, _) => b.lit(0),
-            (Source::Interpolated(input, component), Some(at)) => {
-                b.interpolate(input, component, at).cast()
+            (
+                Source::Interpolated(input, component) | Source::Centred(input, component),
+                Some(at),
+            ) => b.interpolate(input, component, at).cast(),
+            (Source::Centred(input, component), None) => {
+                b.interpolate(input, component, At::Centre).cast()
             }
             (Source::Plain(input, component) | Source::Interpolated(input, component), _) => {
                 b.read_input_of(input, component, vertex)
             }
             (Source::Since(input, base), _) => b.read_input(input, 0) - b.read_built_in(base, 0),
             (Source::Truth(input), _) => to_mask(b.read_input(input, 0).ne(0)),
-            (Source::Centre(input, axis), _) => {
+            (Source::PixelCentre(input, axis), _) => {
                 (b.read_input(input, axis).unary::<f32>(Op::Floor) + 0.5).cast()
             }
             (Source::Reciprocal(input), _) => {

@@ -128,6 +128,9 @@ impl<'a> Lifter<'a> {
     fn declare_targets(&mut self, elements: Vec<Element>) {
         for element in elements {
             let (register, variables) = (element.register.unwrap_or(0), variables(&element));
+            if self.declared.targets >> register & 1 == 0 {
+                continue;
+            }
             let mut varying = plain_varying(element, register);
             match (self.options.pipeline.pixel.dual_source, register) {
                 (true, 1) => (varying.place, varying.blend_index) = (Place::Location(0), 1),

@@ -102,3 +102,14 @@ fn a_viewport_that_cannot_exist_is_the_first() {
     });
     check(&request(&stages, fields));
 }
+
+#[test]
+fn shared_memory_may_have_a_longer_stride_than_a_buffer() {
+    let source = "dcl_uav_raw u0; dcl_temps 1; dcl_tgsm_structured g0, 4096, 2
+        dcl_thread_group 1, 1, 1
+        store_structured g0.x, l(1), l(4092), l(7); ld_structured r0.x, l(1), l(4092), g0.xxxx
+        store_raw u0.x, l(0), r0.x; ret";
+    let bindings = |words| json!([{ "register": "u0", "words": words }]);
+    let fields = json!({ "bindings": bindings("0"), "dispatch": [1, 1, 1], "expect": { "bindings": bindings("7") } });
+    super::check(&request(&[assemble(source)], fields));
+}

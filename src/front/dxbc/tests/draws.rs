@@ -38,6 +38,29 @@ fn position(mode: u8, mean: f32) -> Value {
     request(&[shader], fields)
 }
 
+/// The same for an input that is x.
+fn input_for_each_sample(mode: u8, mean: f32) -> Value {
+    let source = format!(
+        "dcl_input_ps:{mode} v0.x; dcl_input_ps_sgv:1 v1.x, 10; dcl_output o0.xyzw
+        mul o0.xyzw, v0.xxxx, v0.xxxx; ret"
+    );
+    let shader = assemble_stage(PIXEL_5_0, &[[0, 3, 1], [10, 1, 1]], &[[0, 3, 15]], &source);
+    let fields = json!({
+        "draw": { "samples": 4, "params": [[[0, 0, 0, 0], [2, 0, 0, 0], [0, 0, 0, 0]]] },
+        "expect": { "targets": [target(0, [mean; 4])] },
+    });
+    request(&[shader], fields)
+}
+
+#[test]
+fn a_target_that_only_the_signature_has_is_no_output() {
+    let source = "dcl_output o1.xyzw; mov o1.xyzw, l(1, 1, 1, 1); ret";
+    let shader = assemble_stage(PIXEL_5_0, &[], &[[0, 3, 15]; 2], source);
+    let module = crate::dxbc::compile(&shader, &<_>::default()).unwrap();
+    let places: Vec<_> = module.outputs().iter().map(|output| output.place).collect();
+    assert_eq!(places, [crate::Place::Location(1)]);
+}
+
 fn slopes() -> Value {
     let fields = json!({
         "draw": { "size": [2, 2], "params": [[[0, 0, 0, 0], [4, 8, 0, 0], [12, 16, 0, 0]]] },
@@ -161,6 +184,8 @@ cases! {
     attributes_are_evaluated_within_the_pixel: evaluated();
     the_position_is_the_centre_for_every_sample: position(4, 0.25);
     the_position_can_be_the_samples: position(7, 21.0 / 64.0);
+    an_input_is_at_the_centre_for_every_sample: input_for_each_sample(2, 0.25);
+    an_input_can_be_at_the_sample: input_for_each_sample(6, 21.0 / 64.0);
     shader_model_4_has_derivatives: slopes();
     stages_link_by_semantic_and_keep_their_own_registers: vertex_and_pixel();
     depth_and_coverage_are_written: depth();
@@ -173,5 +198,6 @@ cases! {
     streams_go_to_their_own_buffers: streams();
     hull_phases_feed_the_domain_shader: tessellated(fixture("patch.hs_5_0"), 6, "BACK", [7.25, 6.0, 63.0, 3.5]);
     control_points_pass_through: tessellated(fixture("pass_through.hs_5_0"), 4, "FRONT", [2.25, 8.0, 32.0, 2.0]);
+    each_phase_can_call: tessellated(fixture("calls.hs_5_0"), 4, "FRONT", [2.25, 8.0, 32.0, 2.0]);
     join_phases_have_instances: tessellated(forks_as_joins(), 4, "FRONT", [2.25, 8.0, 32.0, 2.0]);
 }

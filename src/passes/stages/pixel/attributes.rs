@@ -106,9 +106,13 @@ impl<'a> Pixel<'a> {
                     let first = term(1).fma(self.barycentric(weights, 0), term(0));
                     return term(2).fma(self.barycentric(weights, 1), first);
                 }
-                let wanted = self.sampling(weights);
-                let sampling = if varying.sampling == wanted { Sampling::Center } else { wanted };
-                self.sample(b.declare_input(varying), attribute.channel, sampling)
+                let (declared, input) = (varying.sampling, b.declare_input(varying));
+                match declared {
+                    Sampling::Center => {
+                        self.sample(input, attribute.channel, self.sampling(weights))
+                    }
+                    _ => b.read_input(input, attribute.channel).cast(),
+                }
             }
         }
     }

@@ -59,6 +59,9 @@ impl<'a> Pixel<'a> {
     pub(super) fn sample(&self, input: Input, component: u8, sampling: Sampling) -> F32<'a> {
         let b = self.b;
         match sampling {
+            Sampling::Center if self.modes.per_sample => {
+                b.interpolate(input, component, At::Centre)
+            }
             Sampling::Center => b.read_input(input, component).cast(),
             Sampling::Centroid => b.interpolate(input, component, At::Centroid),
             Sampling::Sample => {

@@ -120,6 +120,41 @@ fn gathers_go_round_the_square_from_its_lower_left() {
 }
 
 #[test]
+fn a_gather_takes_the_samplers_bias_once() {
+    let texture = Texture::places(D2, [16, 16, 1], 1, 4);
+    for isa in BOTH {
+        for (bias, level) in [(0x100, 0.), (-0x100, 2.)] {
+            Script::new(isa, &texture, &[(sampler::LOD_BIAS, bias as u32)])
+                .near("gather4_l dmask:0x1", &[0.5, 0.5, level + 1e-3], &[3., 4., 4., 3.])
+                .near("gather4_l dmask:0x8", &[0.5, 0.5, level + 1e-3], &[1.; 4])
+                .check();
+        }
+    }
+}
+
+#[test]
+fn a_filter_in_the_shader_keeps_to_the_least_level() {
+    let texture = Texture::flat("8_8_8_8_USCALED", [2, 1], &[]);
+    let texture = Texture { mips: vec![vec![1, 1], vec![2]], ..texture };
+    for isa in BOTH {
+        Script::new(isa, &texture, &[])
+            .near("sample_d dmask:0x1", &[0.5, 0., 0., 0.5, 0.1, 0.1], &[1.])
+            .near("sample_d_cl dmask:0x1", &[0.5, 0., 0., 0.5, 0.1, 0.1, 1.], &[2.])
+            .check();
+    }
+}
+
+#[test]
+fn a_clamped_float_format_clamps_the_reference() {
+    for (format, passes) in [("32_FLOAT", 0.), ("32_CLAMP_FLOAT", 1.)] {
+        let texture = Texture::flat(format, [1, 1], &floats([1.]));
+        Script::new(Isa::Rdna2, &texture, &[(sampler::DEPTH_COMPARE, 3)])
+            .near("sample_c_lz dmask:0x1", &[1.5, 0.5, 0.5], &[passes])
+            .check();
+    }
+}
+
+#[test]
 fn gcn2_gathers_integers_from_the_nearest_texel_on() {
     let texture = Texture::flat("32_UINT", [4, 4], &Vec::from_iter(0..16));
     for (isa, square) in [(Isa::Gcn2, [9, 10, 6, 5]), (Isa::Rdna2, [4, 5, 1, 0])] {

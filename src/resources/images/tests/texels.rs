@@ -27,6 +27,20 @@ fn loads_reach_every_shape() {
 }
 
 #[test]
+fn a_view_of_some_slices_reaches_no_others() {
+    let texture = Texture::places(D3, [2, 2, 4], 1, 1)
+        .with(image::SLICES, 1)
+        .with(image::BASE_ARRAY, 1)
+        .with(image::LAST_ARRAY, 2);
+    let mut script = Script::new(Isa::Rdna2, &texture, &[]);
+    for (z, slice) in [(0, 1.), (1, 2.), (2, 0.), (u32::MAX, 0.)] {
+        script.gives("load dmask:0x4", &[1, 1, z], &floats([slice]));
+        script.gives("load dmask:0x4 a16", &[0x1_0001, z & 0xffff], &floats([slice]));
+    }
+    script.check();
+}
+
+#[test]
 fn a_view_starts_at_its_base_and_reads_zero_past_its_end() {
     let texture = Texture::places(D2Array, [8, 8, 1], 4, 3)
         .with(image::BASE_LEVEL, 1)

@@ -9,6 +9,9 @@ use crate::resources::images::{Lookup, Origin, Shape, layout};
 use crate::resources::tape::Slot;
 use crate::{BindingKind, DescriptorSource, Error, ErrorKind, Feature, Phase};
 
+/// An S# has its levels in fixed point.
+const LEVEL_STEP: f32 = 1.0 / 256.0;
+
 #[derive(Clone, Copy)]
 pub struct View<'b> {
     pub shape: Shape,
@@ -124,8 +127,18 @@ impl<'b> Resources<'b> {
             self.word(slots[bits.word]).field(bits.shift, bits.width)
         });
         let level =
-            |fixed| filter.ne(0).select::<u32>(fixed, 0).unary::<f32>(Op::UToF32) * 256f32.recip();
+            |fixed| filter.ne(0).select::<u32>(fixed, 0).unary::<f32>(Op::UToF32) * LEVEL_STEP;
         Some([least, most].map(level))
+    }
+
+    /// What a sampler adds to each level. The directory does not tell, and WebGPU and Metal have none.
+    pub(super) fn sampler_bias(&mut self, sampler: &Sampler<'b>) -> Option<F32<'b>> {
+        let SamplerState::Known(slots) = sampler.state else { return None };
+        let bits = crate::descriptor::field::sampler::LOD_BIAS.bits(self.plan.isa);
+        (self.target.api == crate::Api::Vulkan).then(|| {
+            let fixed = self.word(slots[bits.word]).signed_field(bits.shift, bits.width);
+            fixed.unary::<f32>(Op::SToF32) * LEVEL_STEP
+        })
     }
 
     fn lookup_for(&self, origin: &Origin, candidates: &[&[Slot]]) -> Option<usize> {

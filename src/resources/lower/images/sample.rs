@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::choice::Sampler;
 use super::{Texels, Unit};
-use crate::descriptor::{CUBE_FACES, NumberKind};
+use crate::descriptor::CUBE_FACES;
 use crate::ir::{F32, ImageAction, ImageCall, ImageOption, Op, Operand, Type, U32, Value};
 use crate::resources::images::layout;
 use crate::{BindingKind, Isa, NoteKind, NumericClass, SamplerBinding, SamplerMode};
@@ -35,6 +35,7 @@ struct Probe<'b> {
 
 /// One level, and a place in it that counts texels.
 struct Grid<'b> {
+    /// What to ask of the sampler, which adds its bias.
     level: F32<'b>,
     size: Point<'b>,
     place: Point<'b>,
@@ -215,7 +216,14 @@ impl<'b> Unit<'_, 'b> {
     /// The level nearest to the one that a probe reads.
     fn grid(&mut self, sampler: &Sampler<'b>, probe: &Probe<'b>) -> Grid<'b> {
         let [mut wanted, _] = self.query_level(sampler, probe);
+        let mut bias = None;
         if wanted.value != Value::ZERO {
+            bias = self.resources.sampler_bias(sampler);
+            // The host's answer has the bias already.
+            if let Some(bias) = bias.filter(|_| !matches!(probe.detail, Detail::Implicit(_))) {
+                wanted = wanted + bias;
+            }
+            wanted = self.address.min_level.map_or(wanted, |least| wanted.max(least));
             match self.resources.sampler_levels(sampler) {
                 Some([least, most]) => wanted = wanted.max(least).min(most),
                 None => self.note(NoteKind::TexelLevel),
@@ -227,7 +235,8 @@ impl<'b> Unit<'_, 'b> {
         }
         let size = self.size(level);
         let place = from_fn(|axis| probe.position[axis] * size[axis]);
-        Grid { level: level.unary(Op::UToF32), size, place }
+        let level = level.unary::<f32>(Op::UToF32);
+        Grid { level: bias.map_or(level, |bias| level - bias), size, place }
     }
 
     fn size(&mut self, level: U32<'b>) -> Point<'b> {
@@ -290,7 +299,7 @@ impl<'b> Unit<'_, 'b> {
         else {
             return self.components(texel);
         };
-        if format.kind() == NumberKind::Unorm {
+        if format.clamps_reference() {
             reference = reference.max(0.0).min(1.0);
         }
         let depth = self.decoded(texel)[0].cast::<f32>();

@@ -86,6 +86,23 @@ fn each_sample_has_its_own_inputs() {
 }
 
 #[test]
+fn the_centre_is_the_same_for_each_sample() {
+    // The first pair of barycentrics is at the sample, and the second at the centre.
+    let square = |at| format!("v_mul_f32 v{at}, v{at}, v{at};");
+    let alone = interpolate(20, 2, "attr0.x") + &square(20);
+    let both = alone.clone() + &interpolate(21, 0, "attr0.x") + &square(21);
+    let raw = alone.clone() + "v_mul_f32 v21, v2, v2;";
+    for (asm, second) in [(alone, 0.), (both, 21. / 64.), (raw, 1. / 16.)] {
+        let fields = json!({
+            "pixel": { "input_ena": 3, "per_sample": true },
+            "draw": { "samples": 4, "params": [[[0, 0, 0, 0], [2, 0, 0, 0], [0, 0, 0, 0]]] },
+            "expect": colors(&[[0.25, second, 0., 0.]]),
+        });
+        draw(&(asm + EXPORT), fields);
+    }
+}
+
+#[test]
 fn a_whole_pixel_has_its_sample_at_the_centre() {
     let asm =
         interpolate(20, 0, "attr0.x") + "v_mul_f32 v20, v20, v20; v_mul_f32 v21, v0, v0;" + EXPORT;
