@@ -24,11 +24,13 @@ pub enum Api {
 
 impl Api {
     /// What naga cannot write in its language, whatever a [`Target`] says.
-    pub(crate) const fn never_has(self) -> Option<Feature> {
+    pub(crate) const fn never_has(self) -> &'static [Feature] {
+        use Feature::{DescriptorIndexing, Float64, SparseResidency};
         match self {
-            Self::Metal => Some(Feature::Float64),
-            Self::OpenGl => Some(Feature::DescriptorIndexing),
-            Self::Vulkan | Self::WebGpu | Self::Direct3D12 => None,
+            Self::Vulkan => &[],
+            Self::WebGpu | Self::Direct3D12 => &[SparseResidency],
+            Self::Metal => &[SparseResidency, Float64],
+            Self::OpenGl => &[SparseResidency, DescriptorIndexing],
         }
     }
 }

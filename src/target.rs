@@ -321,7 +321,7 @@ impl Target {
     /// Whether modules for this target may use `feature`.
     pub fn supports(&self, feature: Feature) -> bool {
         match feature {
-            _ if self.api.never_has() == Some(feature) => false,
+            _ if self.api.never_has().contains(&feature) => false,
             Feature::Int64 => self.int64,
             Feature::Float64 => self.float64,
             Feature::Float16 => self.float16,

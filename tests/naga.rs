@@ -7,8 +7,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use wavelift::{
-    BindingKind, ComputeState, ErrorKind, Isa, Language, Module, NoMemory, Options, Program, Stage,
-    StageState, Strategy, Target, WaveSize, dxbc,
+    BindingKind, ComputeState, ErrorKind, Feature, Isa, Language, Module, NoMemory, Options,
+    Program, Stage, StageState, Strategy, Target, WaveSize, dxbc,
 };
 
 /// Gives what a program prints, to both streams, and whether it succeeded.
@@ -302,4 +302,42 @@ fn a_form_must_fit_its_target() {
     assert!(compile("--target webgpu").0.contains("@fragment"));
     assert!(compile("--target desktop --emit wgsl").0.contains("`--target webgpu` does"));
     assert!(compile("--target metal --emit spirv-asm").0.contains("`--target desktop` does"));
+}
+
+#[test]
+fn the_last_binding_numbers_leave_room_for_more() {
+    for below_the_last in 0..8 {
+        let mut options = options("d3d12");
+        options.direct3d.first_bindings = [u32::MAX - below_the_last; 4];
+        let module = dxbc::compile(&fixture("classes.ps_5_0"), &options).unwrap();
+        let places: std::collections::HashSet<_> =
+            module.bindings().iter().map(|binding| (binding.set, binding.number)).collect();
+        assert_eq!(places.len(), module.bindings().len());
+    }
+}
+
+#[test]
+fn no_language_asks_for_residency_whatever_the_target_says() {
+    for name in Target::PORTABLE_NAMES {
+        let mut options = options(name);
+        let features = &mut options.target.graphics.features;
+        *features = features.with(Feature::SparseResidency, true);
+        let module = dxbc::compile(&fixture("clamped_levels.ps_5_0"), &options).unwrap();
+        assert!(!module.features().contains(Feature::SparseResidency));
+    }
+}
+
+#[test]
+fn wgpu_gives_up_on_an_endless_loop() {
+    let folder = TempDir::new().unwrap();
+    let mut request: Value = include_str!("../examples/requests/saxpy.gcn2.json").parse().unwrap();
+    // A store, and a branch back to it.
+    request["code"] = "e0700000 80000000 bf82fffd".into();
+    request["user_data"] = "2000 0 10 27fac".into();
+    request["memory"] = json!([{ "address": "0x2000", "words": "0*4" }]);
+    request["expect"] = json!({});
+    let path = folder.path().join("endless.json");
+    fs::write(&path, request.to_string()).unwrap();
+    let (printed, passed) = call(wavelift("run --on wgpu --timeout 1").arg(path));
+    assert!(!passed && printed.contains("did not finish within 1s"), "{printed}");
 }

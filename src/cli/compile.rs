@@ -386,13 +386,7 @@ fn graphs(request: &AnyRequest) -> Result<Vec<(Stage, Vec<u8>)>, FileError> {
 fn check_names(jobs: &[Job], flags: InputFlags) -> Result<(), Failure> {
     let mut by_output = BTreeMap::<_, Vec<_>>::new();
     for job in jobs {
-        if job
-            .output
-            .canonicalize()
-            .is_ok_and(|output| job.input.canonicalize().ok() == Some(output))
-        {
-            return Err(Failure::Usage(format!("{} is also the input", job.output.display())));
-        }
+        output::check_apart(&job.output, &job.input)?;
         by_output.entry(&job.output).or_default().push(job);
     }
     for rivals in by_output.into_values().filter(|rivals| rivals.len() > 1) {

@@ -57,11 +57,9 @@ impl InputFlags {
 pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
     // A buffer that doubled its way to the limit would take twice as much. A pipe has no length.
     let file = File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES + 1) as usize);
+    let mut bytes = Vec::with_capacity(within_limit(file.metadata()?.len())?);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err("the file is past the limit of 1 GiB".into());
-    }
+    within_limit(bytes.len() as u64)?;
     if bytes.is_empty() {
         return Err("the file is empty".into());
     }
@@ -75,6 +73,9 @@ pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
         match is_request.then(|| AnyRequest::parse(&bytes)) {
             Some(Ok(request)) => return Ok(request),
             _ if let Some(log) = Log::with_payloads(&bytes) => read_payload(path, &log, flags)?,
+            Some(Err(_)) if !is_json(path) && !bytes.contains(&b'{') => {
+                return Err("it holds no request and no payload".into());
+            }
             Some(Err(error)) => return Err(error.into()),
             None => container::read(path, &bytes, flags.hints())?,
         }
@@ -83,6 +84,13 @@ pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
         output::remark("note", path, format_args!("assuming {}", origin.assumed.join("; ")));
     }
     Ok(AnyRequest::Amd(request.into()))
+}
+
+fn within_limit(bytes: u64) -> Result<usize, FileError> {
+    match bytes <= MAX_FILE_BYTES {
+        true => Ok(bytes as usize),
+        false => Err("the file is past the limit of 1 GiB".into()),
+    }
 }
 
 fn read_payload(path: &Path, log: &Log, flags: InputFlags) -> Result<Request, FileError> {

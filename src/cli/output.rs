@@ -27,7 +27,15 @@ pub fn print_json(json: &serde_json::Value) -> Result<(), Failure> {
 
 /// Writes to standard error. If that fails, there is nowhere left to say so.
 pub fn print_aside(text: impl Display) {
-    let _ = io::stderr().write_all(text.to_string().as_bytes());
+    // A message may quote the input, which must not steer the terminal.
+    let mut printable = String::new();
+    for letter in text.to_string().chars() {
+        match letter.is_control() && letter != '\n' {
+            true => printable.extend(letter.escape_debug()),
+            false => printable.push(letter),
+        }
+    }
+    let _ = io::stderr().write_all(printable.as_bytes());
 }
 
 /// Prints an error, a warning or a note about a file.
@@ -63,6 +71,18 @@ pub fn holding_remarks<T>(work: impl FnOnce() -> T) -> (T, Vec<Remark>) {
 
 pub fn print_notes(path: &Path, notes: &[Note]) {
     notes.iter().for_each(|note| remark("note", path, note));
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().ok() == Some(a))
+}
+
+/// Refuses an output that would replace the input.
+pub fn check_apart(output: &Path, input: &Path) -> Result<(), Failure> {
+    match is_same_file(output, input) {
+        true => Err(Failure::Usage(format!("{} is also the input", output.display()))),
+        false => Ok(()),
+    }
 }
 
 /// Replaces a file whole or not at all, and makes the folders above it.

@@ -103,7 +103,8 @@ impl VariableFacts {
     }
 
     fn write(&self, f: &mut fmt::Formatter<'_>, indent: usize) -> fmt::Result {
-        let Self { name, type_name, offset, .. } = self;
+        let (name, type_name) = (self.name.escape_debug(), self.type_name.escape_debug());
+        let offset = self.offset;
         write!(
             f,
             "{:indent$}{offset:4}: {}{type_name} {name}",
@@ -120,7 +121,7 @@ impl VariableFacts {
 
 impl fmt::Display for ContainerFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let creator = self.creator.as_deref().unwrap_or("stripped");
+        let creator = self.creator.as_deref().unwrap_or("stripped").escape_debug();
         writeln!(
             f,
             "{} container: {creator}, feature flags {:#x}",
@@ -132,14 +133,14 @@ impl fmt::Display for ContainerFacts {
             ("patch constant", &self.patch_constants),
         ] {
             for ElementFacts { semantic, index, register, components, class, stream } in elements {
-                write!(f, "  {title} {semantic}{index}: {class}")?;
+                write!(f, "  {title} {}{index}: {class}", semantic.escape_debug())?;
                 register
                     .map_or(Ok(()), |register| write!(f, " in register {register}.{components}"))?;
                 if *stream == 0 { writeln!(f) } else { writeln!(f, " of stream {stream}") }?;
             }
         }
         for ResourceFacts { name, register, count, bytes, variables } in &self.resources {
-            write!(f, "  resource {register}: {name}")?;
+            write!(f, "  resource {register}: {}", name.escape_debug())?;
             match count {
                 Some(1) => {}
                 Some(count) => write!(f, "[{count}]")?,
@@ -150,8 +151,8 @@ impl fmt::Display for ContainerFacts {
         }
         if self.interface_slots > 0 {
             writeln!(f, "  interface slots: {}", self.interface_slots)?;
-            writeln!(f, "  classes: {}", self.classes.join(", "))?;
-            writeln!(f, "  class instances: {}", self.class_instances.join(", "))?;
+            writeln!(f, "  classes: {}", self.classes.join(", ").escape_debug())?;
+            writeln!(f, "  class instances: {}", self.class_instances.join(", ").escape_debug())?;
         }
         Ok(())
     }

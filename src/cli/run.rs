@@ -80,6 +80,9 @@ impl Run {
         if self.image.is_some() && self.files.len() > 1 {
             return Err(Failure::Usage("`--image` takes one request".into()));
         }
+        if let Some(image) = &self.image {
+            output::check_apart(image, &self.files[0])?;
+        }
         if self.debug.chooses_lane() && !self.prints() {
             return Err(Failure::Usage(
                 "`--lane` and `--group` need `--trace` or `--printf`".into(),
@@ -193,14 +196,14 @@ impl Run {
 
     fn open_device(&self) -> Result<Opened, Failure> {
         let usage = |message: &str| Err(Failure::Usage(message.into()));
-        let tunes_device =
-            self.device.is_some() || self.validation.is_some() || self.timeout.is_some();
         match self.on {
-            On::Interpreter if tunes_device => {
-                usage("`--device`, `--validation` and `--timeout` need `--on vulkan`")
+            On::Interpreter | On::Wgpu if self.validation.is_some() => {
+                usage("`--validation` needs `--on vulkan`")
+            }
+            On::Interpreter if self.device.is_some() || self.timeout.is_some() => {
+                usage("`--device` and `--timeout` need `--on vulkan` or `--on wgpu`")
             }
             On::Interpreter => Ok(Opened::Nothing),
-            On::Wgpu if self.validation.is_some() => usage("`--validation` needs `--on vulkan`"),
             On::Wgpu => wgpu::Device::open(self.device.as_deref(), self.settings().timeout)
                 .map(|device| Opened::Wgpu(device.into()))
                 .map_err(|error| Failure::Refused(error.to_string())),

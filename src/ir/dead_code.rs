@@ -2,13 +2,24 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use super::{Class, Function, Op, Value};
+use super::{Class, Function, Inst, Op, Value};
 
-/// Removes what no effect depends on, regions included.
-///
-/// Marks from the effects, because use counts would keep a dead loop-carried cycle alive.
+/// Removes what no effect depends on, regions included. A loop that may repeat stays, since it
+/// may wait for memory, or never end.
 pub fn remove_dead_code(func: &mut Function) {
-    let live = mark(func);
+    let repeats = |inst: &Inst| inst.op == Op::Repeat && inst.args[0] != Value::FALSE;
+    keep(func, |inst| inst.op.class() == Class::Effect || repeats(inst));
+}
+
+/// The same for a function that has copied more loops than it needs.
+#[cfg(feature = "naga")]
+pub fn remove_dead_code_and_loops(func: &mut Function) {
+    keep(func, |inst| inst.op.class() == Class::Effect);
+}
+
+/// Marks from the roots, because use counts would keep a dead loop-carried cycle alive.
+fn keep(func: &mut Function, is_root: impl Fn(&Inst) -> bool) {
+    let live = mark(func, is_root);
     let mut renamed = vec![Value::ENTRY; func.len()];
     let mut count = 0;
     for (name, _) in renamed.iter_mut().zip(&live).filter(|&(_, &live)| live) {
@@ -34,12 +45,12 @@ pub fn remove_dead_code(func: &mut Function) {
 }
 
 /// Sweeps backwards. Only what a loop carries, or a region's closer, lies behind the sweep.
-fn mark(func: &Function) -> Vec<bool> {
+fn mark(func: &Function, is_root: impl Fn(&Inst) -> bool) -> Vec<bool> {
     let mut live = vec![false; func.len()];
     live[..Value::FIRST_FREE.index()].fill(true);
     let mut behind = Vec::new();
     for (sweep, inst) in func.iter().rev() {
-        if !live[sweep.index()] && inst.op.class() != Class::Effect {
+        if !live[sweep.index()] && !is_root(inst) {
             continue;
         }
         live[sweep.index()] = true;

@@ -1,6 +1,6 @@
 //! The further passes for a target that is not Vulkan's.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lowered, lower_as, tidy};
 use crate::ir::{Function, Op, Value};
@@ -79,26 +79,34 @@ pub fn lower(shader: &Shader, key: &Key, options: &Options) -> Result<Lowered, E
 pub struct Numbers {
     next: FxHashMap<u32, u32>,
     first: u32,
+    /// Counting may go round, after a host's last number.
+    taken: FxHashSet<(u32, u32)>,
 }
 
 impl Numbers {
     /// `first` is that of a set with none of `bindings`.
     pub fn after<'a>(bindings: impl IntoIterator<Item = &'a Binding>, first: u32) -> Self {
-        let mut next = FxHashMap::default();
+        let (mut next, mut taken) = (FxHashMap::default(), FxHashSet::default());
         for binding in bindings {
+            taken.insert((binding.set, binding.number));
             let next = next.entry(binding.set).or_insert(first);
             *next = binding.number.saturating_add(1).max(*next);
         }
-        Self { next, first }
+        Self { next, first, taken }
+    }
+
+    fn take(&mut self, set: u32) -> u32 {
+        let next = self.next.entry(set).or_insert(self.first);
+        while !self.taken.insert((set, *next)) {
+            *next = next.wrapping_add(1);
+        }
+        *next
     }
 }
 
 /// Takes from a lowered function what WebGPU lacks.
 pub fn adapt(lowered: &mut Lowered, options: &Options, numbers: &mut Numbers) -> Result<(), Error> {
-    let mut free_number = |set| {
-        let next = numbers.next.entry(set).or_insert(numbers.first);
-        std::mem::replace(next, next.wrapping_add(1))
-    };
+    let mut free_number = |set| numbers.take(set);
     let mut cx =
         Context { interface: &mut lowered.interface, options, free_number: &mut free_number };
     for (name, pass) in PASSES {

@@ -333,8 +333,9 @@ impl Draw {
         self.size.iter().try_for_each(|&size| within("size", size.into(), 1, MAX_SIZE.into()))?;
         within("layers", self.layers.into(), 1, MAX_LAYERS.into())?;
         ensure(matches!(self.samples, 1 | 2 | 4 | 8), "samples", "it is not 1, 2, 4 or 8")?;
-        let target_words = self.texels().saturating_mul(4 * self.samples as usize);
-        check_limit("draw.size", [target_words], MAX_WORDS)?;
+        let (samples, most) = (self.texels().saturating_mul(self.samples as usize), MAX_WORDS / 4);
+        let reason = format!("{samples} samples in all layers are past the limit of {most}");
+        ensure(samples <= most, "size", &reason)?;
         within("patch_size", self.patch_size.unwrap_or(1).into(), 1, MAX_PATCH_SIZE.into())?;
 
         let listed = self.indices.len() as u64;

@@ -42,7 +42,10 @@ fn errors_name_the_field() {
     for (fields, want) in [
         (json!({ "draw": { "size": [0, 1] } }), "draw.size: 0 is not from 1 to 4096"),
         (json!({ "draw": { "size": [1] } }), "draw.size: expected 2 values, not 1"),
-        (json!({ "draw": { "size": [4096, 4096] } }), "draw.size: 67108864 words are past"),
+        (
+            json!({ "draw": { "size": [4096, 4096] } }),
+            "draw.size: 16777216 samples in all layers are past the limit of 8388608",
+        ),
         (json!({ "draw": { "samples": 3 } }), "draw.samples: it is not 1, 2, 4 or 8"),
         (
             json!({ "draw": { "vertices": 4, "indices": [0] } }),

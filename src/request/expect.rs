@@ -172,7 +172,7 @@ fn spans<'a>(expect: &'a Results, state: &'a State) -> Result<Vec<Span<'a>>, Req
 
     for (field, entry, got) in state.frame.expected(expect) {
         let place = format!("expect.{field}");
-        let got = got.ok_or_else(|| invalid(&place, "`draw` has no such thing"))?;
+        let got = got.ok_or_else(|| invalid(&place, "the request has no `draw` that gives it"))?;
         check_limit(&place, [entry.words.len()], got.len())?;
         let origin = Origin::Frame { field, index: entry.index.0 };
         spans.push(Span {

@@ -116,6 +116,7 @@ fn wrong_usage_exits_with_2() {
         ("compile saxpy.json", "--output"),
         ("compile saxpy.json -o out --target ps4", "desktop"),
         ("compile saxpy.json -o saxpy.json", "is also the input"),
+        ("run saxpy.json --image saxpy.json", "is also the input"),
         ("compile saxpy.json collatz.json -o -", "one input file"),
         ("compile . -o saxpy.json", "need a folder"),
         ("run saxpy.json --subgroup-size 24", "4, 8, 16, 32, 64, 128"),
@@ -134,6 +135,8 @@ fn a_file_that_cannot_be_used_exits_with_1() {
     let desk = Desk::new();
     desk.put("package.json", "{}");
     desk.put("empty.bin", "");
+    desk.put("game.log", "started\n");
+    desk.put("escape.json", r#"{"isa": "gcn2", "\u001b[31m": 0}"#);
     desk.put("cut.json", &SAXPY[..100]);
     desk.put_variant("garbage.json", json!({ "code": "ffffffff" }));
     for command in ["run", "replay", "disasm", "inspect", "bench", "compile -o out.spv"] {
@@ -142,6 +145,8 @@ fn a_file_that_cannot_be_used_exits_with_1() {
             ("package.json", "not a request"),
             ("empty.bin", "the file is empty"),
             ("cut.json", "bad JSON"),
+            ("game.log", "no request and no payload"),
+            ("escape.json", r"\u{1b}[31m"),
             ("garbage.json", "at 0x0"),
         ] {
             let err = desk.exits(1, &format!("{command} {file}")).err;

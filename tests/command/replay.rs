@@ -63,6 +63,11 @@ fn it_saves_each_pass() {
     desk.exits(0, "compile saxpy.json -o plain.spv");
     assert_eq!(desk.get("out/03-compute.spv"), desk.get("plain.spv"));
     assert_has(&desk.exits(2, "replay saxpy.json --save-request saxpy.json").err, "also the input");
+    desk.put_variant("bad.json", json!({ "code": "ffffffff" }));
+    assert_has(
+        &desk.exits(1, "replay bad.json --save out").err,
+        "not from this replay: 01-lift.ir",
+    );
 }
 
 #[test]

@@ -178,8 +178,14 @@ fn interpreter_steps() {
         false => ("run", 1_000_000_000),
     };
     let reason = format!("past the limit of {steps} steps; does a loop never end?");
-    let endless = "again: buffer_store_dword v0, off, s[0:3], 0; s_branch again";
-    refuses(command, &Guest::assemble(endless).to_bytes(), &reason);
+    for endless in [
+        "again: buffer_store_dword v0, off, s[0:3], 0; s_branch again",
+        "again: s_branch again",
+        "again: buffer_load_dword v1, off, s[0:3], 0 glc; v_cmp_ne_u32 vcc, 7, v1
+         s_cbranch_vccnz again; buffer_store_dword v0, off, s[0:3], 0; s_endpgm",
+    ] {
+        refuses(command, &Guest::assemble(endless).to_bytes(), &reason);
+    }
     let mut huge = request("bf810000");
     huge["dispatch"] = json!([65535, 65535, 65535]);
     refuses_request(command, huge, &reason);

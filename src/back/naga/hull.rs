@@ -25,7 +25,7 @@ pub fn serialise(source: &Function) -> Result<Function> {
         start = end;
     }
     let mut func = b.finish();
-    ir::remove_dead_code(&mut func);
+    ir::remove_dead_code_and_loops(&mut func);
     Ok(func)
 }
 

@@ -51,7 +51,9 @@ impl Module {
         let module =
             self.naga().ok_or_else(|| refuse(ErrorKind::Invalid, &"the target is Vulkan's"))?;
         // The module may have been made for another language's target.
-        if let Some(feature) = language.api().never_has().filter(|&it| self.features.contains(it)) {
+        if let Some(feature) =
+            language.api().never_has().iter().find(|&&it| self.features.contains(it))
+        {
             return Err(refuse(
                 ErrorKind::MissingFeature,
                 &format!("the language lacks {feature}"),

@@ -95,8 +95,8 @@ impl Replay {
         } else {
             output::print(table(&steps))?;
         }
-        for (folder, (name, bytes)) in self.save.iter().cycle().zip(files.into_iter().flatten()) {
-            self.write(&folder.join(name), &bytes)?;
+        if let (Some(folder), Some(files)) = (&self.save, files) {
+            self.save_stages(folder, &files)?;
         }
         result.map_err(|error| {
             let error = context::locate(&request, error);
@@ -120,19 +120,34 @@ impl Replay {
                 .map_or(Ok(()), |_| Err(Failure::in_file(&self.file, refusal)));
         };
         let in_folder = self.save.as_ref().map(|folder| folder.join("request.json"));
-        let in_folder = in_folder.filter(|path| !self.is_input(path));
+        let in_folder = in_folder.filter(|path| !output::is_same_file(path, &self.file));
         let mut paths = in_folder.iter().chain(&self.save_request);
         paths.try_for_each(|path| self.write(path, (request.to_json() + "\n").as_bytes()))
     }
 
-    fn is_input(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|path| self.file.canonicalize().ok() == Some(path))
+    /// The numbered files differ from shader to shader, so a folder may keep some of another's.
+    fn save_stages(&self, folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
+        files.iter().try_for_each(|(name, bytes)| self.write(&folder.join(name), bytes))?;
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let is_numbered =
+            |name: &String| matches!(name.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'-', ..]);
+        let mut older: Vec<_> = names
+            .filter(|name| is_numbered(name) && files.iter().all(|it| it.0 != *name))
+            .collect();
+        older.sort();
+        if !older.is_empty() {
+            output::remark(
+                "warning",
+                folder,
+                format!("not from this replay: {}", older.join(", ")),
+            );
+        }
+        Ok(())
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-        if self.is_input(path) {
-            return Err(Failure::Usage(format!("{} is also the input", path.display())));
-        }
+        output::check_apart(path, &self.file)?;
         output::replace(path, bytes)
             .map_err(|error| Failure::Refused(format!("cannot write {}: {error}", path.display())))
     }

@@ -28,6 +28,8 @@ pub enum Error {
     Refused(String),
     #[error("the wgpu device gave no result: {0}")]
     Lost(String),
+    #[error("the run did not finish within {0:?}")]
+    Timeout(Duration),
 }
 
 pub struct Device {
@@ -142,7 +144,14 @@ impl Device {
         // If it cannot be mapped, reading it says so.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(self.timeout) };
-        self.raw.poll(wait).map_err(|error| Error::Lost(error.to_string()))?;
+        match self.raw.poll(wait) {
+            Err(wgpu::PollError::Timeout) => {
+                // To drop the last handles would be to wait for the work.
+                std::mem::forget((self.raw.clone(), self.queue.clone()));
+                return Err(Error::Timeout(self.timeout));
+            }
+            other => other.map_err(|error| Error::Lost(error.to_string()))?,
+        };
         Ok(buffer.get_mapped_range(..).map_err(|error| Error::Lost(error.to_string()))?.to_vec())
     }
 }

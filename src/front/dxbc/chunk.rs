@@ -49,8 +49,11 @@ impl<'a> Chunk<'a> {
 
     pub fn name(self, offset: u32) -> Result<String, Error> {
         let rest = self.bytes.get(offset as usize..).unwrap_or_default();
-        match rest.iter().take(MAX_NAME_BYTES).position(|&byte| byte == 0) {
+        match rest.iter().take(MAX_NAME_BYTES + 1).position(|&byte| byte == 0) {
             Some(length) => Ok(String::from_utf8_lossy(&rest[..length]).into_owned()),
+            None if rest.len() > MAX_NAME_BYTES => Err(self.invalid(format_args!(
+                "has a name at byte {offset} that is past the limit of {MAX_NAME_BYTES} bytes"
+            ))),
             None => Err(self.invalid(format_args!("has no name at byte {offset}"))),
         }
     }
