@@ -322,8 +322,17 @@ fn no_language_asks_for_residency_whatever_the_target_says() {
         let mut options = options(name);
         let features = &mut options.target.graphics.features;
         *features = features.with(Feature::SparseResidency, true);
-        let module = dxbc::compile(&fixture("clamped_levels.ps_5_0"), &options).unwrap();
+        let module = dxbc::compile(&fixture("buffer_range.cs_5_1"), &options).unwrap();
         assert!(!module.features().contains(Feature::SparseResidency));
+    }
+}
+
+#[test]
+fn only_wgsl_has_arrays_of_buffers() {
+    let module = dxbc::compile(&fixture("buffer_range.cs_5_1"), &options("wgpu")).unwrap();
+    assert!(module.text(Language::Wgsl).unwrap().contains("binding_array"));
+    for language in [Language::Msl, Language::Hlsl, Language::Glsl] {
+        assert_eq!(module.text(language).unwrap_err().kind(), ErrorKind::MissingFeature);
     }
 }
 

@@ -11,8 +11,7 @@ pub fn remove_dead_code(func: &mut Function) {
     keep(func, |inst| inst.op.class() == Class::Effect || repeats(inst));
 }
 
-/// The same for a function that has copied more loops than it needs.
-#[cfg(feature = "naga")]
+/// The same for a part of a program, in which the loops of the other parts may lack their inputs.
 pub fn remove_dead_code_and_loops(func: &mut Function) {
     keep(func, |inst| inst.op.class() == Class::Effect);
 }

@@ -61,9 +61,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use crate::debugging::DebugInfo;
 pub use builder::Builder;
 pub use cell::{Cell, displace_address, offset_address};
-pub use dead_code::remove_dead_code;
-#[cfg(feature = "naga")]
-pub use dead_code::remove_dead_code_and_loops;
+pub use dead_code::{remove_dead_code, remove_dead_code_and_loops};
 pub use eval::{DivisionLimits, evaluate};
 pub use float::SIGN;
 pub use guest::{GuestAccess, Payload, ScalarAccess, Space};

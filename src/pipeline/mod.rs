@@ -55,7 +55,7 @@ pub fn lift(
 
 fn analyse(program: &Program, lifted: amd::Lifted) -> Result<Shader, Error> {
     let amd::Lifted { source, mut func, notes } = lifted;
-    if let (Stage::Domain, Modes::Geometry(_)) = (source.stage, func.setup.modes) {
+    if has_geometry_half(source.stage, &func) {
         clear_stale_registers(&mut func);
     }
     // Most masks and old register values are dead, and would only mislead the analyses.
@@ -65,6 +65,10 @@ fn analyse(program: &Program, lifted: amd::Lifted) -> Result<Shader, Error> {
     let hazards = sync::Hazards::find(&func, &lanes);
     let (plan, trace) = resources::plan(&func, program, &source)?;
     Ok(Shader { source, func, lanes, hazards, plan, trace, notes })
+}
+
+fn has_geometry_half(stage: Stage, func: &Function) -> bool {
+    matches!((stage, func.setup.modes), (Stage::Domain, Modes::Geometry(_)))
 }
 
 /// Everything that depends on the key and the host.
@@ -105,7 +109,10 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
     let mut func = b.finish();
     // Only now are the votes gone that hide which branches exclude each other.
     choices::skip_decided(&mut func, undefined);
-    ir::remove_dead_code(&mut func);
+    match has_geometry_half(shader.stage(), &shader.func) {
+        true => ir::remove_dead_code_and_loops(&mut func),
+        false => ir::remove_dead_code(&mut func),
+    }
     check(&func, "lower", placement.level());
     // The rest sees host operations alone, and most shaders need none of it.
     if let Some(fitted) = placement.fit(&func)? {

@@ -60,7 +60,7 @@ fn errors_name_the_field() {
         ),
         (
             json!({ "draw": {}, "expect": { "depth": { "words": "0" } } }),
-            "expect.depth: `draw` has no such",
+            "expect.depth: the request has no `draw` that gives it",
         ),
         (
             json!({ "draw": {}, "expect": { "targets": [{ "words": "0*5" }] } }),

@@ -50,14 +50,8 @@ impl Module {
         };
         let module =
             self.naga().ok_or_else(|| refuse(ErrorKind::Invalid, &"the target is Vulkan's"))?;
-        // The module may have been made for another language's target.
-        if let Some(feature) =
-            language.api().never_has().iter().find(|&&it| self.features.contains(it))
-        {
-            return Err(refuse(
-                ErrorKind::MissingFeature,
-                &format!("the language lacks {feature}"),
-            ));
+        if let Some(lack) = self.lack_in(language) {
+            return Err(refuse(ErrorKind::MissingFeature, &format!("the language lacks {lack}")));
         }
         let mut text = format!("// Recompiled by wavelift from the {}.\n", self.provenance());
         match language {
@@ -68,6 +62,19 @@ impl Module {
         }
         .map_err(|error| refuse(ErrorKind::Unsupported, &error))?;
         Ok(text)
+    }
+
+    /// The module may have been made for another language's target.
+    fn lack_in(&self, language: Language) -> Option<String> {
+        let is_buffers = |binding: &Binding| {
+            let is_handle = matches!(binding.kind, BindingKind::Image(_) | BindingKind::Sampler(_));
+            binding.is_array() && !is_handle
+        };
+        if language != Language::Wgsl && self.bindings().iter().any(is_buffers) {
+            return Some("arrays of buffers".into());
+        }
+        let mut lacks = language.api().never_has().iter();
+        lacks.find(|&&feature| self.features.contains(feature)).map(Feature::to_string)
     }
 
     fn has_subgroups(&self) -> bool {

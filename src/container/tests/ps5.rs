@@ -140,6 +140,24 @@ fn the_enabled_stages_choose_the_modules() {
 }
 
 #[test]
+fn neither_half_of_a_domain_program_runs_the_loops_of_the_other() {
+    const LOOP_MERGE: u32 = 4 << 16 | 246;
+    let loops = |front: &str, back: &str| {
+        let compiled = halves(4, DOMAIN | GEOMETRY, front, back).compile("a_back.sb").unwrap();
+        let count = |words: &&[u32]| words.iter().filter(|&&word| word == LOOP_MERGE).count();
+        compiled.spirv().iter().map(count).collect::<Vec<_>>()
+    };
+    let halving = |at: u32| {
+        format!(
+            "again: v_mul_f32 v{at}, 0.5, v{at}; v_cmp_lt_f32 vcc_lo, 1.0, v{at}; s_cbranch_vccnz again;"
+        )
+    };
+    let plain = loops(FRONT, BACK);
+    assert_eq!(loops(&(halving(5) + FRONT), BACK), [1, plain[1]]);
+    assert_eq!(loops(FRONT, &BACK.replace("s_movk", &(halving(4) + "s_movk"))), [0, plain[1] + 1]);
+}
+
+#[test]
 fn damaged_files_are_refused_by_name() {
     for is_openagc in [false, true] {
         let file = PIXEL_HEADER.file(&rdna(PIXEL), is_openagc);

@@ -88,7 +88,7 @@ impl Device {
             bindings.groups().for_each(|(set, group)| pass.set_bind_group(set, group, &[]));
             self.record(&mut pass, drawing);
             drop(pass);
-            self.queue.submit([encoder.finish()]);
+            self.complete(encoder)?;
 
             let aspects = [
                 frame.depth.as_ref().map(|_| TextureAspect::DepthOnly),

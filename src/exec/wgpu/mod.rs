@@ -91,7 +91,7 @@ impl Device {
             let [x, y, z] = dispatch.groups;
             pass.dispatch_workgroups(x, y, z);
             drop(pass);
-            self.queue.submit([encoder.finish()]);
+            self.complete(encoder)?;
             bindings.read_back(self, dispatch)
         })
     }
@@ -128,6 +128,25 @@ impl Device {
         buffer
     }
 
+    /// Submits work and waits for it. A later submission might wait too, and with no timeout.
+    fn complete(&self, encoder: wgpu::CommandEncoder) -> Result<(), Error> {
+        let wait = || {
+            let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(self.timeout) };
+            self.raw.poll(wait).map(drop).map_err(|error| match error {
+                wgpu::PollError::Timeout => {
+                    // To drop the last handles would be to wait for the work.
+                    std::mem::forget((self.raw.clone(), self.queue.clone()));
+                    Error::Timeout(self.timeout)
+                }
+                error => Error::Lost(error.to_string()),
+            })
+        };
+        // An earlier request's work may still be running.
+        wait()?;
+        self.queue.submit([encoder.finish()]);
+        wait()
+    }
+
     /// The bytes that `copy` puts in a buffer of this size.
     fn download(
         &self,
@@ -140,18 +159,9 @@ impl Device {
         let (buffer, mut encoder) =
             (self.raw.create_buffer(&descriptor), self.raw.create_command_encoder(&<_>::default()));
         copy(&mut encoder, &buffer);
-        self.queue.submit([encoder.finish()]);
         // If it cannot be mapped, reading it says so.
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(self.timeout) };
-        match self.raw.poll(wait) {
-            Err(wgpu::PollError::Timeout) => {
-                // To drop the last handles would be to wait for the work.
-                std::mem::forget((self.raw.clone(), self.queue.clone()));
-                return Err(Error::Timeout(self.timeout));
-            }
-            other => other.map_err(|error| Error::Lost(error.to_string()))?,
-        };
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
+        self.complete(encoder)?;
         Ok(buffer.get_mapped_range(..).map_err(|error| Error::Lost(error.to_string()))?.to_vec())
     }
 }
