@@ -53,8 +53,19 @@ impl InputFlags {
     }
 }
 
-/// Tells the kinds of input apart by their bytes, and says what it assumes about a shader file.
 pub fn read(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
+    let request = read_any_kind(path, flags)?;
+    if let (Some(flag), AnyRequest::Amd(request)) = (flags.isa, &request)
+        && let own = request.program().isa
+        && own != flag
+    {
+        output::remark("note", path, format_args!("ignoring `--isa`, since the file says {own}"));
+    }
+    Ok(request)
+}
+
+/// Tells the kinds of input apart by their bytes, and says what it assumes about a shader file.
+fn read_any_kind(path: &Path, flags: InputFlags) -> Result<AnyRequest, FileError> {
     // A buffer that doubled its way to the limit would take twice as much. A pipe has no length.
     let file = File::open(path)?;
     let mut bytes = Vec::with_capacity(within_limit(file.metadata()?.len())?);

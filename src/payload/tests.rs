@@ -57,6 +57,7 @@ fn it_is_found_however_it_was_saved() {
             format!("RecompileRequest:\r\n{}\r\nterminate called\r\n", wrapped(76, "\r\n")),
             format!("> ```\n> {}\n> ```", wrapped(61, "\n> ")),
             format!("    {}\n{payload}", wrapped(64, "\n    ")),
+            format!("> RecompileRequest: {}\r\n> {}", &payload[..2], &payload[2..]),
             json!({ "message": format!("RecompileRequest:\n{payload}\nnext") }).to_string(),
             payload.trim_end_matches('=').to_owned(),
         ];
@@ -71,6 +72,7 @@ fn it_is_found_however_it_was_saved() {
                 utf16(&marked, u16::to_le_bytes),
                 utf16(&marked, u16::to_be_bytes),
             ];
+            assert!(forms.iter().all(|bytes| Log::with_payloads(bytes).is_some()));
             for request in forms.map(read) {
                 assert_eq!((request.to_json(), assumed(&request)), (expected.clone(), "".into()));
             }

@@ -29,7 +29,7 @@ impl Log {
 
     /// Gives nothing for a file that has no payload, such as a shader.
     pub fn with_payloads(bytes: &[u8]) -> Option<Self> {
-        let mut letters = bytes.iter().filter(|&&byte| byte != 0);
+        let mut letters = bytes.iter().filter(|&&byte| byte != 0 && !is_wrapping(byte.into()));
         let mut last = [0; START.len()];
         let has_start = letters.any(|&byte| {
             last = [last[1], last[2], last[3], last[4], byte];
@@ -40,7 +40,10 @@ impl Log {
 
     /// The text from each payload's start on.
     fn starts(&self) -> impl Iterator<Item = &str> {
-        let places = self.0.match_indices(START).map(|(at, _)| self.0.split_at(at));
+        let places = self.0.match_indices(&START[..1]).map(|(at, _)| self.0.split_at(at));
+        let places = places.filter(|(_, text)| {
+            text.chars().filter(|&letter| !is_wrapping(letter)).take(START.len()).eq(START.chars())
+        });
         // After a line break that JSON has escaped, the letter before is no part of it.
         let is_apart = |before: &str| !before.ends_with(is_digit) || before.ends_with("\\n");
         places.filter(move |(before, _)| is_apart(before)).map(|(_, payload)| payload)
@@ -69,6 +72,11 @@ impl Log {
 
 fn is_digit(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '+' | '/')
+}
+
+/// What a terminal or a quoted reply puts between two lines.
+fn is_wrapping(letter: char) -> bool {
+    letter.is_ascii_whitespace() || letter == '>'
 }
 
 /// Joins the lines of base64 that `text` starts with, and says where each ends. Without padding, a

@@ -118,6 +118,14 @@ fn code_for_another_instruction_set_is_recognised() {
     assert!(!desk.exits(1, "run a.json").err.contains("decodes as"));
 }
 
+#[test]
+fn a_file_knows_its_instruction_set_better_than_the_flag() {
+    let desk = Desk::new();
+    let note = desk.exits(0, "disasm saxpy.json --isa rdna2").err;
+    assert_has(&note, "ignoring `--isa`, since the file says gcn2");
+    assert_eq!(desk.exits(0, "disasm saxpy.json --isa gcn2").err, "");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_midway_leaves_the_old_file() {

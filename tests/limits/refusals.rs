@@ -177,7 +177,7 @@ fn interpreter_steps() {
         true => ("run --max-steps 5000000", 5_000_000),
         false => ("run", 1_000_000_000),
     };
-    let reason = format!("past the limit of {steps} steps; does a loop never end?");
+    let reason = format!("past the limit of {steps} steps: a loop never ends, or");
     for endless in [
         "again: buffer_store_dword v0, off, s[0:3], 0; s_branch again",
         "again: s_branch again",

@@ -70,11 +70,11 @@ impl Module {
             let is_handle = matches!(binding.kind, BindingKind::Image(_) | BindingKind::Sampler(_));
             binding.is_array() && !is_handle
         };
-        if language != Language::Wgsl && self.bindings().iter().any(is_buffers) {
-            return Some("arrays of buffers".into());
+        match language.api().never_has().iter().find(|&&it| self.features.contains(it)) {
+            Some(feature) => Some(feature.to_string()),
+            None => (language != Language::Wgsl && self.bindings().iter().any(is_buffers))
+                .then(|| "arrays of buffers".into()),
         }
-        let mut lacks = language.api().never_has().iter();
-        lacks.find(|&&feature| self.features.contains(feature)).map(Feature::to_string)
     }
 
     fn has_subgroups(&self) -> bool {

@@ -92,10 +92,11 @@ impl<'a> Subgroup<'a> {
             let steps = self.execute(value, inst, group).map_err(|reason| (value, reason))?;
             group.steps += (STEPS_PER_INSTRUCTION + steps) as u64;
             if group.steps > group.max_steps {
-                let limit = format!("the limit of {} steps", group.max_steps);
+                let cause = "a loop never ends, or there is too much work";
+                let limit = group.max_steps;
                 return Err((
                     value,
-                    format!("the dispatch is past {limit}; does a loop never end?"),
+                    format!("the run is past the limit of {limit} steps: {cause}"),
                 ));
             }
             if inst.op == Op::Barrier {

@@ -175,7 +175,7 @@ fn what_a_device_leaves_undefined_is_a_fault() {
     0x20: subgroup 1 waits at this barrier, subgroup 0 at the one at 0x10
     0x10: subgroup 0 reads its inactive lane 3
     0x0: the lanes of a subgroup disagree on which one to read
-    0x30: the dispatch is past the limit of 1048576 steps; does a loop never end?
+    0x30: the run is past the limit of 1048576 steps: a loop never ends, or there is too much work
     ");
 }
 

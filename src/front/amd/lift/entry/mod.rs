@@ -61,7 +61,7 @@ pub(super) fn setup(program: &Program) -> Result<Setup, Error> {
         addresses.chain([program.address]).find(|at| !at.is_multiple_of(4) || at >> 48 != 0);
     let count = program.user_data_count;
     let reason = if program.wave_size == WaveSize::Wave32 && program.isa != Isa::Rdna2 {
-        format!("{} has no wave32", program.isa)
+        format!("{} has no wave32, which only rdna2 has", program.isa)
     } else if program.scratch_bytes > MAX_SCRATCH_BYTES {
         format!(
             "a lane has at most {MAX_SCRATCH_BYTES} bytes of scratch, not {}",
