@@ -76,7 +76,11 @@ fn search<P: Program>(seeds: Range<u64>, ways: impl Fn(u64, &P) -> Vec<Way>) {
         count("parts left out as undetermined", written - program.len());
         let request = parse(&json);
         for way in ways {
-            let Ok(module) = way.run(&request) else {
+            // A driver that crashes takes the test with it, and this file stays.
+            let witness = way.is_on_device().then(|| shrink::write(seed, &json));
+            let result = way.run(&request);
+            witness.into_iter().for_each(|path| std::fs::remove_file(path).unwrap());
+            let Ok(module) = result else {
                 failures.push(shrink::save(seed, program.clone(), &way));
                 break;
             };

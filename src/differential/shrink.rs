@@ -1,6 +1,6 @@
 //! Makes a failing program small, and saves it as a request file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -58,9 +58,13 @@ pub fn save<P: Program>(seed: u64, program: P, way: &Way) -> String {
     let Failure { program, mut json, error } = failure;
     let listing = program.listing();
     json["x-asm"] = listing.lines().map(str::trim).collect();
+    format!("seed {seed}: {error}\n{listing}wavelift run {} {way}", write(seed, &json).display())
+}
+
+pub fn write(seed: u64, json: &Value) -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/differential");
     let path = folder.join(format!("{}-{seed}.json", json["isa"].as_str().unwrap()));
     std::fs::create_dir_all(folder).unwrap();
     std::fs::write(&path, format!("{json:#}\n")).unwrap();
-    format!("seed {seed}: {error}\n{listing}wavelift run {} {way}", path.display())
+    path
 }

@@ -30,6 +30,11 @@ impl State {
                 self.fold_with_constant(inst, self.func.constant(b)?)
             }
             Op::IEq | Op::ULt => self.fold_compare(inst.op, a, self.func.constant(b)?),
+            // NVIDIA's driver may take one lane's offset for all, if they share the word.
+            Op::UField | Op::SField if !self.func[b].uniform => {
+                let shifted = self.op(Op::UShr, &[a, b]);
+                Some(self.op(inst.op, &[shifted, Value::ZERO, c]))
+            }
             Op::UField | Op::SField => match (self.func.constant(b)?, self.func.constant(c)?) {
                 (_, 0) => Some(Value::ZERO),
                 (offset, count) if offset + count == 32 => {
@@ -58,6 +63,7 @@ impl State {
                 Op::FNeg => Some(self.op(Op::FAbs, &[self.func[a].args[0]])),
                 _ => None,
             },
+            Op::FLt | Op::FLe => self.fold_magnitude_compare(inst.op, a, b),
             Op::FMin => {
                 let [x, low, ..] = self.func.defined_by(Op::FMax, a)?;
                 let bounds = [self.func.constant(low)?, self.func.constant(b)?, 0, 0];
@@ -169,6 +175,19 @@ impl State {
         }
         let narrow = self.func[a].ty == Type::B32;
         (op == Op::ULt && narrow && holds(self.func.possible_bits(a).into())).then_some(Value::TRUE)
+    }
+
+    /// `k <= |x|` or `-|x| <= k`, where only a NaN fails. NVIDIA's driver would make that true.
+    fn fold_magnitude_compare(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        let (magnitude, at_zero) = match self.func.constant(a) {
+            Some(k) => (b, [k, 0, 0, 0]),
+            None => (self.func.defined_by(Op::FNeg, a)?[0], [0, self.func.constant(b)?, 0, 0]),
+        };
+        let [x, ..] = self.func.defined_by(Op::FAbs, magnitude)?;
+        (evaluate(op, self.func[x].ty, at_zero, self.func.setup.denormals) != 0).then(|| {
+            let is_nan = self.op(Op::IsNan, &[x]);
+            self.op(Op::Not, &[is_nan])
+        })
     }
 
     /// The `x` of a `difference` that is `x - part`.

@@ -195,6 +195,8 @@ pub struct Setup {
     pub shared_words: u32,
     pub private_words: u32,
     pub denormals: Denormals,
+    /// A buffer that is only read is known to overlap one that is written.
+    pub buffers_overlap: bool,
 }
 
 impl Setup {

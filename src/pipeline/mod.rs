@@ -139,6 +139,7 @@ fn lower_as(shader: &Shader, setup: Setup, key: &Key, options: &Options) -> Resu
         func = tidy(sync::move_to_buffer(&func, bind)?, "move LDS");
     }
 
+    func.setup.buffers_overlap = key.has_overlap();
     let (bindings, constants) = binder.finish()?;
     if !attributes.is_empty() {
         let inputs = func.live_varyings().inputs;

@@ -1,6 +1,8 @@
 //! The part of a shader that runs on the CPU, once per draw.
 
-use super::buffer::BufferPlan;
+use std::ops::Range;
+
+use super::buffer::{Buffer, BufferPlan};
 use super::buffer_table::BufferTable;
 use super::images::ImagePlan;
 use super::tape::{Refused, Tape, gather};
@@ -74,6 +76,9 @@ impl Plan {
         if let Some(at) = self.overwritten_at {
             self.find_overwritten(at, draw);
         }
+        if self.writes_what_it_reads(&draw.buffers) {
+            draw.key.mark_overlap();
+        }
         let guarded = |guard: &Guard| {
             let start = place(guard, user_data);
             start..start + 4 * guard.words.len() as u64
@@ -100,12 +105,22 @@ impl Plan {
         self.scratch_bytes > 0 && descriptor.is_swizzled() && descriptor.adds_thread_id()
     }
 
+    /// Scalar loads do not count: the guest's cache for them misses such writes too.
+    fn writes_what_it_reads(&self, buffers: &[Buffer]) -> bool {
+        buffers.iter().filter(|buffer| buffer.is_written()).any(|written| {
+            let mut all = self.buffers.iter().zip(buffers);
+            all.any(|(BufferPlan { usage, .. }, read)| {
+                usage.vector && !usage.written && overlap(&read.bytes(), &written.bytes())
+            })
+        })
+    }
+
     /// Marks the loads that the shader must make itself, because it may write what they read.
     fn find_overwritten(&self, at: usize, draw: &mut Resolved) {
         for written in draw.buffers.iter().filter(|buffer| buffer.is_written()) {
             let written = written.bytes();
             for (number, ((_, load), read)) in self.tape.loads().zip(&draw.reads).enumerate() {
-                if load.follows_write && read.start.max(written.start) < read.end.min(written.end) {
+                if load.follows_write && overlap(read, &written) {
                     draw.key.0[at + number / 32] |= 1 << (number % 32);
                 }
             }
@@ -138,6 +153,10 @@ impl Plan {
         }
         stale
     }
+}
+
+fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
+    a.start.max(b.start) < a.end.min(b.end)
 }
 
 /// Where a guard's words are in a draw.

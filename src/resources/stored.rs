@@ -84,7 +84,8 @@ impl Plan {
         let image_words =
             images.uses.len() + images.samplers.len() + images.lookups.len() * Lookup::SHAPES;
 
-        tape.user_data_count <= tape.initial.len()
+        self.default_key.is_current()
+            && tape.user_data_count <= tape.initial.len()
             && guards.iter().all(|guard| guard.address >> 48 == 0)
             && tape
                 .steps

@@ -193,8 +193,9 @@ impl Writer<'_> {
         for (index, param) in func.params(inst.args[1]).enumerate() {
             let (given, form) = (func[param].args[1], self.forms.of(param));
             let mut next = self.operand(given, form);
-            // NVIDIA's driver crashes where a condition from before the loop comes round its end.
-            if func[param].ty == Type::Bool && next < header && func[given].op != Op::Const {
+            // NVIDIA's driver crashes where a condition comes round a loop's end without being
+            // computed in it: one from before the loop, or another phi.
+            if func[param].ty == Type::Bool && func[given].op != Op::Const {
                 let ty = self.ty(Type::Bool, form);
                 next = self.emit(Spv::CopyObject, ty, [next]);
             }

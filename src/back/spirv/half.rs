@@ -5,16 +5,15 @@ use super::section::Id;
 use super::spec::{Glsl, Spv, capability};
 use crate::Feature;
 use crate::back::forms::Form;
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Type, Value};
 
 impl Writer<'_> {
     pub(super) fn unpack_half(&mut self, half: Value) -> Id {
-        let (mut word, float) = (self.int(half), self.ty(Type::B32, Form::Float));
-        if self.func[half].op == Op::PackHalf {
-            // NVIDIA's driver drops a conversion to f16 and back, unless something comes between.
-            let (ty, mask) = (self.word_type(), self.word(0xffff));
-            word = self.emit(Spv::BitwiseAnd, ty, [word, mask]);
-        }
+        let (ty, float) = (self.word_type(), self.ty(Type::B32, Form::Float));
+        // NVIDIA's driver drops a conversion to f16 and back, even through an insertion or a loop,
+        // unless a mask comes between.
+        let operands = [self.int(half), self.word(0xffff)];
+        let word = self.emit(Spv::BitwiseAnd, ty, operands);
         let Some(half) = self.half_type() else {
             let pair = self.shared_type(Spv::TypeVector, &[float, 2]);
             let both = self.extended(Glsl::UnpackHalf2x16, pair, &[word]);

@@ -183,9 +183,10 @@ impl Writer<'_> {
         let buffers = &self.variables.buffers;
         let first_write = self.variables.first_write;
         for (buffer, binding) in buffers.iter().zip(&self.interface.bindings) {
-            // NVIDIA reads a `NonWritable` buffer through a cache that misses writes to an alias.
+            // NVIDIA reads a `NonWritable` buffer through a cache that misses writes to an alias,
+            // and moves the reads past them. Without the decoration, reads are much slower.
             let may_be_stale = first_write.is_some()
-                && buffer.last_read > first_write
+                && (self.func.setup.buffers_overlap || buffer.last_read > first_write)
                 && matches!(binding.kind, BindingKind::Buffer { .. } | BindingKind::Buffers { .. });
             for view in &buffer.views {
                 if !buffer.written && !may_be_stale {

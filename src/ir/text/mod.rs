@@ -146,7 +146,8 @@ impl Display for Setup {
         write!(f, "setup group_size {x} {y} {z}, lanes {lanes}, ")?;
         write!(f, "shared_words {shared_words}, private_words {private_words}")?;
         f.write_str(if self.denormals.keep_f32 { ", keep_f32" } else { "" })?;
-        f.write_str(if self.denormals.keep_f64 { ", keep_f64" } else { "" })
+        f.write_str(if self.denormals.keep_f64 { ", keep_f64" } else { "" })?;
+        f.write_str(if self.buffers_overlap { ", buffers_overlap" } else { "" })
     }
 }
 

@@ -59,6 +59,7 @@ fn setup(fields: &str) -> Result<Setup, String> {
             ["private_words", words] => setup.private_words = count(words)?,
             ["keep_f32"] => setup.denormals.keep_f32 = true,
             ["keep_f64"] => setup.denormals.keep_f64 = true,
+            ["buffers_overlap"] => setup.buffers_overlap = true,
             _ => return Err(format!("`{}` is not a field of `setup`", field.trim())),
         }
     }

@@ -3,7 +3,7 @@ use crate::ir::{Function, Level, verify};
 #[test]
 fn printed_text_parses_to_the_same_function() {
     let text = "\
-setup group_size 8 4 1, lanes 32, shared_words 16, private_words 2, keep_f64
+setup group_size 8 4 1, lanes 32, shared_words 16, private_words 2, keep_f64, buffers_overlap
 %0 = thread_id[0]
 %1 = ult %0, 5  @0x8
 if %1

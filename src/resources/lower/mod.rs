@@ -104,7 +104,7 @@ impl<'b> Resources<'b> {
         flow: Flow,
     ) -> Result<Self, Error> {
         let plan = &shader.plan;
-        if key.0.len() != plan.default_key.0.len() || key.0[0] != Key::VERSION {
+        if key.0.len() != plan.default_key.0.len() || !key.is_current() {
             let reason = "the key is not one that this shader's plan has resolved";
             return Err(Error::new(ErrorKind::Invalid, Phase::Compile, reason));
         }

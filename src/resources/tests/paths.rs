@@ -38,6 +38,26 @@ fn descriptors_that_resolve_finds_need_no_feature() {
 }
 
 #[test]
+fn an_input_is_not_marked_constant_where_the_output_overlaps_it() {
+    let read_only_marks = |input: u32| {
+        let request = testing::request(serde_json::json!({
+            "isa": "rdna2",
+            "x-asm": "buffer_load_dwordx2 v[4:5], off, s[4:7], 0
+                buffer_store_dword v5, off, s[0:3], 0
+                buffer_store_dword v4, off, s[0:3], 0 offset:4\n s_endpgm",
+            "user_data": format!("2008 0 8 31016fac {input:x} 0 8 31016fac"),
+            "memory": [{ "address": "0x2000", "words": "1 2 3 4 5 6" }],
+        }));
+        let options = Options::default();
+        let result =
+            crate::recompile(&request.program(), request.user_data(), request.state(), &options);
+        let is_non_writable = |words: &&[u32]| matches!(words, [0x3_0047, _, 24]);
+        result.unwrap().modules[0].spirv().windows(3).filter(is_non_writable).count()
+    };
+    assert_eq!([0x2000, 0x2004, 0x2008, 0x200c, 0x2010].map(read_only_marks), [1, 0, 0, 0, 1]);
+}
+
+#[test]
 fn a_short_table_is_an_array_or_else_goes_through_the_page_table() {
     let request = load().request(Way::Table);
     let target = Target { descriptor_indexing: true, ..bare() };

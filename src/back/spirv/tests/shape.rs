@@ -110,10 +110,53 @@ fn a_condition_from_before_a_loop_is_copied_inside_it() {
 }
 
 #[test]
+fn conditions_that_trade_places_in_a_loop_are_copied() {
+    let body = "
+        %less = ult %x, %y
+        loop true
+            %one = param true, %other
+            %other = param %less, %one
+            store[buffer0] true, 0, 1
+        repeat %one";
+    assert_counts(&text_for(&minimal(), body), &[("OpCopyObject", 2)]);
+}
+
+#[test]
+fn a_field_at_each_lanes_own_offset_is_shifted_down_first() {
+    let body = "
+        %lane = lane_id
+        %field = ufield %x, %lane, 1
+        store[buffer0] true, 0, %field";
+    assert_counts(&text_for(&minimal(), body), &[("OpBitFieldUExtract", 0)]);
+}
+
+#[test]
+fn a_compare_that_only_nan_fails_asks_for_nan() {
+    for (compare, only_nan_fails) in [
+        ("fle 0, %size", true),
+        ("flt 0xbf800000, %size", true),
+        ("fle %negative, 0", true),
+        ("flt 0, %size", false),
+        ("fle 0x3f800000, %size", false),
+        ("fle %size, 0", false),
+    ] {
+        let body = format!(
+            "%size = fabs %x
+            %negative = fneg %size
+            %holds = {compare}
+            %r = select %holds, %y, 7
+            store[buffer0] true, 0, %r"
+        );
+        assert_counts(&text_for(&minimal(), &body), &[("OpIsNan", only_nan_fails.into())]);
+    }
+}
+
+#[test]
 fn a_mask_stands_between_a_conversion_to_f16_and_its_inverse() {
     let body = "
         %half = pack_half %x
-        %single = unpack_half %half
+        %pair = insert_field %half, %y, 16, 16
+        %single = unpack_half %pair
         store[buffer0] true, 0, %single";
     assert_counts(&text_for(&Target::default(), body), &[("OpBitwiseAnd", 1)]);
 }

@@ -19,9 +19,10 @@ pub fn fma(format: Format, [a, b, c]: [f64; 3]) -> f64 {
 }
 
 /// The unfused form flushes denormals in any mode.
-fn mad(format: Format, operands: [f64; 3]) -> f64 {
-    let [a, b, c] = operands.map(|operand| format.flush(operand));
-    format.flush(format.round(format.flush(format.round(a * b)) + c))
+fn mad(x: &Context, operands: [f64; 3]) -> f64 {
+    let [a, b, c] = operands.map(|operand| x.from.flush(operand));
+    let round = |y| x.mode.flush(x.from, x.from.round(y));
+    round(round(a * b) + c)
 }
 
 fn legacy_product(a: f64, b: f64) -> f64 {
@@ -82,7 +83,7 @@ fn exact(stem: &str) -> Option<fn([f64; 3], &Context) -> f64> {
             if b > lowest && c > 0.0 { legacy_product(a, b) } else { lowest }
         },
         "mad" | "mac" | "madmk" | "madak" | "mad_mix" | "mad_mixlo" | "mad_mixhi" => {
-            |operands, x| mad(x.from, operands)
+            |operands, x| mad(x, operands)
         }
         "fma" | "fmac" | "fmamk" | "fmaak" | "fma_mix" | "fma_mixlo" | "fma_mixhi" => {
             |operands, x| fma(x.from, operands)
@@ -128,7 +129,7 @@ fn approximate(x: &Context, y: f64, vulkan: f64) -> Range {
     let signed = range.map(|end| if end * y.signum() > 0.0 { end } else { 0f64.copysign(y) });
     match x.to {
         _ if y == 0.0 || y.is_nan() => Range::exactly(y),
-        F32 => signed.map(|end| F32.flush(F32.round(end))),
+        F32 => signed.map(|end| x.mode.flush(F32, F32.round(end))),
         _ => signed,
     }
 }
@@ -219,9 +220,9 @@ fn bounded(stem: &str) -> Option<fn([f64; 3], &Context) -> Range> {
         "cos" => |[a, ..], x| sinusoid(x, a, f64::cos),
         "dot2" | "dot2c" => |_, x| dot(x),
         // With a zero factor, CLRX gives the addend and the RDNA manual adds plus zero to it.
-        "mad_legacy" | "mac_legacy" => |operands, _| match operands.map(|x| F32.flush(x)) {
+        "mad_legacy" | "mac_legacy" => |operands, x| match operands.map(|it| F32.flush(it)) {
             [0.0, _, c] | [_, 0.0, c] => Range(c, c + 0.0),
-            operands => Range::exactly(mad(F32, operands)),
+            operands => Range::exactly(mad(x, operands)),
         },
         _ => return None,
     })

@@ -57,6 +57,12 @@ impl Mode {
         if host.unwrap_or(self.guest_denormals(format)) & bit == 0 { format.flush(x) } else { x }
     }
 
+    /// For an instruction that flushes in any mode. In a mode that flushes, that is the host's job.
+    pub fn flush(&self, format: Format, x: f64) -> f64 {
+        let is_left_to_host = self.guest_denormals(format) == 0;
+        if is_left_to_host { self.keep_if(2, format, x) } else { format.flush(x) }
+    }
+
     pub fn input(&self, format: Format, raw: u128) -> f64 {
         self.keep_if(1, format, format.float(raw))
     }

@@ -82,7 +82,7 @@ impl Instruction {
         if omod != 0 && flushes && !mode.ieee {
             let factor = [1.0, 2.0, 4.0, 0.5][omod as usize];
             // Adding zero turns minus zero into plus zero.
-            let scale = |x: f64| self.to.flush(self.to.round(x * factor)) + 0.0;
+            let scale = |x: f64| mode.flush(self.to, self.to.round(x * factor)) + 0.0;
             range = range.map(scale);
             // No manual says that a half is rounded first. It shows only on overflow and underflow.
             if self.to == F16 {

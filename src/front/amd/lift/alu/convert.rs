@@ -4,7 +4,7 @@ use super::bits::{self, extract};
 use super::integer::Integer;
 use super::mode::Rounding;
 use crate::front::amd::isa::Type;
-use crate::ir::{Builder, F32, Op, SIGN, U32, Value};
+use crate::ir::{Builder, F32, Inst, Op, SIGN, U32, Value};
 
 /// The largest finite f16.
 const HALF_MAX: f32 = 65504.0;
@@ -35,7 +35,17 @@ pub fn floor_to_integer(a: F32, nan_saturates: bool) -> U32 {
     if !nan_saturates {
         return integer;
     }
-    a.is_nan().select(super::integer::signed_limit(a.cast()), integer)
+    a.is_nan().select(super::integer::signed_limit(sign_of(a)), integer)
+}
+
+/// A word with the sign of `a`. A host's negation or absolute value may lose that of a NaN.
+fn sign_of(a: F32) -> U32 {
+    let Inst { op, args: [operand, ..], .. } = a.builder.func()[a.value];
+    match op {
+        Op::FNeg => !sign_of(a.builder.val(operand)),
+        Op::FAbs => a.cast::<u32>() & 0,
+        _ => a.cast(),
+    }
 }
 
 /// Like [`floor_to_integer`] of `a + 0.5`, without the rounding of that sum.
