@@ -184,7 +184,7 @@ impl Writer<'_> {
         let first_write = self.variables.first_write;
         for (buffer, binding) in buffers.iter().zip(&self.interface.bindings) {
             // NVIDIA reads a `NonWritable` buffer through a cache that misses writes to an alias,
-            // and moves the reads past them. Without the decoration, reads are much slower.
+            // and moves the reads past them.
             let may_be_stale = first_write.is_some()
                 && (self.func.setup.buffers_overlap || buffer.last_read > first_write)
                 && matches!(binding.kind, BindingKind::Buffer { .. } | BindingKind::Buffers { .. });
