@@ -43,7 +43,7 @@ fn sign_of(a: F32) -> U32 {
     let Inst { op, args: [operand, ..], .. } = a.builder.func()[a.value];
     match op {
         Op::FNeg => !sign_of(a.builder.val(operand)),
-        Op::FAbs => a.cast::<u32>() & 0,
+        Op::FAbs => a.builder.lit(0),
         _ => a.cast(),
     }
 }
