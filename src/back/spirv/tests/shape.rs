@@ -99,26 +99,19 @@ fn inverse_compares_and_empty_arms_take_no_instruction() {
 }
 
 #[test]
-fn a_condition_from_before_a_loop_is_copied_inside_it() {
-    let body = "
-        %less = ult %x, %y
-        loop true
-            %again = param true, %less
-            store[buffer0] true, 0, 1
-        repeat %again";
-    assert_counts(&text_for(&minimal(), body), &[("OpCopyObject", 1)]);
-}
-
-#[test]
-fn conditions_that_trade_places_in_a_loop_are_copied() {
-    let body = "
-        %less = ult %x, %y
-        loop true
-            %one = param true, %other
-            %other = param %less, %one
-            store[buffer0] true, 0, 1
-        repeat %one";
-    assert_counts(&text_for(&minimal(), body), &[("OpCopyObject", 2)]);
+fn a_condition_that_a_loop_does_not_compute_is_copied_inside_it() {
+    let from_before = "%again = param true, %less";
+    let trading_places = "%again = param true, %other\n%other = param %less, %again";
+    for (params, copies) in [(from_before, 1), (trading_places, 2)] {
+        let body = format!(
+            "%less = ult %x, %y
+            loop true
+                {params}
+                store[buffer0] true, 0, 1
+            repeat %again"
+        );
+        assert_counts(&text_for(&minimal(), &body), &[("OpCopyObject", copies)]);
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub fn fma(format: Format, [a, b, c]: [f64; 3]) -> f64 {
 }
 
 /// The unfused form flushes denormals in any mode.
-fn mad(x: &Context, operands: [f64; 3]) -> f64 {
+fn mad(operands: [f64; 3], x: &Context) -> f64 {
     let [a, b, c] = operands.map(|operand| x.from.flush(operand));
     let round = |y| x.mode.flush(x.from, x.from.round(y));
     round(round(a * b) + c)
@@ -82,9 +82,7 @@ fn exact(stem: &str) -> Option<fn([f64; 3], &Context) -> f64> {
             let lowest = -F32.max_float();
             if b > lowest && c > 0.0 { legacy_product(a, b) } else { lowest }
         },
-        "mad" | "mac" | "madmk" | "madak" | "mad_mix" | "mad_mixlo" | "mad_mixhi" => {
-            |operands, x| mad(x, operands)
-        }
+        "mad" | "mac" | "madmk" | "madak" | "mad_mix" | "mad_mixlo" | "mad_mixhi" => mad,
         "fma" | "fmac" | "fmamk" | "fmaak" | "fma_mix" | "fma_mixlo" | "fma_mixhi" => {
             |operands, x| fma(x.from, operands)
         }
@@ -222,7 +220,7 @@ fn bounded(stem: &str) -> Option<fn([f64; 3], &Context) -> Range> {
         // With a zero factor, CLRX gives the addend and the RDNA manual adds plus zero to it.
         "mad_legacy" | "mac_legacy" => |operands, x| match operands.map(|it| F32.flush(it)) {
             [0.0, _, c] | [_, 0.0, c] => Range(c, c + 0.0),
-            operands => Range::exactly(mad(x, operands)),
+            operands => Range::exactly(mad(operands, x)),
         },
         _ => return None,
     })
